@@ -1,0 +1,64 @@
+"""Restates a linear problem so that NUTS runs fast, without changing its posterior.
+
+Any invertible change of coordinates leaves the posterior of w as it is, so the choice can affect
+speed alone. It comes from the raw data and the sampler's own pilot draws.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import linalg
+
+from weightspace.arrays import Array
+from weightspace.models.linear import LinearData
+
+MAX_STRETCH = 1e6  # per pilot run; it keeps the map invertible when a pilot was stuck
+
+
+@dataclass(frozen=True, eq=False)
+class Coordinates:
+    """w = origin + axes · u, where `axes` is a lower triangle."""
+
+    origin: Array
+    axes: Array
+
+    @classmethod
+    def unitless(cls, data: LinearData) -> "Coordinates":
+        """Take the units out, since samplers' start points and limits assume sizes near 1."""
+        pull = np.maximum(
+            np.linalg.norm(data.X / data.noise_sd, axis=0), 1 / np.diag(data.prior_chol)
+        )
+        return cls(data.prior_mean, np.diag(1 / pull))
+
+    def fitted_to(self, pilot: Array) -> "Coordinates":
+        """Move to coordinates in which these draws of u, one a row, are centred and round."""
+        centre = pilot.mean(axis=0)
+        floor = np.diag(pilot.std(axis=0) / MAX_STRETCH)
+        upper = np.linalg.qr(np.vstack([(pilot - centre) / np.sqrt(len(pilot)), floor]), mode="r")
+        return Coordinates(self.to_weights(centre), self.axes @ (upper.T * np.sign(np.diag(upper))))
+
+    def to_weights(self, u: Array) -> Array:
+        return self.origin + u @ self.axes.T
+
+    def from_weights(self, w: Array) -> Array:
+        return np.asarray(linalg.solve_triangular(self.axes, (w - self.origin).T, lower=True).T)
+
+    def restate(self, data: LinearData) -> LinearData:
+        """Return the same model, with u as its weights and a noise sd of 1."""
+        return LinearData(
+            X=data.X @ self.axes / data.noise_sd,
+            y=(data.y - data.X @ self.origin) / data.noise_sd,
+            noise_sd=1.0,
+            prior_mean=self.from_weights(data.prior_mean),
+            prior_chol=linalg.solve_triangular(self.axes, data.prior_chol, lower=True),
+        )
+
+
+def reduce_rows(data: LinearData) -> LinearData:
+    """Return D rows whose likelihood is that of the n rows, times a constant.
+
+    Rotating the observations leaves independent noise independent. Rotated onto the left singular
+    vectors of X, only D of them still involve w.
+    """
+    rotation = np.linalg.svd(data.X, full_matrices=False).U.T
+    return data._replace(X=rotation @ data.X, y=rotation @ data.y)

@@ -1,0 +1,63 @@
+"""PyMC's own log p(y, unknowns), at points of the caller's choice."""
+
+import functools
+import threading
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+import pymc as pm
+import pytensor
+from pymc.model.transform.conditioning import remove_value_transforms
+from pytensor.compile.mode import Mode
+
+from weightspace.arrays import Array
+from weightspace.models.linear import LinearData, linear_model
+
+# A few hundred evaluations cost less in plain NumPy than any compiler would.
+INTERPRETED = Mode(linker="py", optimizer=None)
+_one_at_a_time = threading.Lock()  # a PyTensor function has one set of buffers
+
+
+def linear_log_joint(data: LinearData, points: Array) -> Array:
+    """Evaluate log p(y, w), row by row of the data, at each row of `points`."""
+    with _one_at_a_time:
+        function = _linear_function(points.shape[1])
+        return np.array([function(w, *data) for w in points])
+
+
+@functools.cache
+def _linear_function(size: int) -> Any:
+    model = linear_model(LinearData.placeholder(size))
+    inputs = {model[name]: model[name].type() for name in LinearData._fields}
+    return pytensor.function(
+        [*model.value_vars, *inputs.values()], model.logp(), givens=inputs, mode=INTERPRETED
+    )
+
+
+def model_log_joint(model: pm.Model) -> Callable[[Mapping[str, Array]], Array]:
+    """Return log p(y, unknowns) as a function of the free variables, each with a leading axis.
+
+    The variables keep their own scale, so no Jacobian of a sampler's transform enters.
+    """
+    plain = remove_value_transforms(model)
+    names = [variable.name for variable in plain.free_RVs]
+    function = pytensor.function(
+        plain.value_vars,
+        plain.logp(jacobian=False),
+        mode=INTERPRETED,
+        on_unused_input="ignore",
+        allow_input_downcast=True,
+    )
+
+    def log_joint(points: Mapping[str, Array]) -> Array:
+        columns = (points[name] for name in names)
+        return np.array([function(*point) for point in zip(*columns, strict=True)])
+
+    return log_joint
+
+
+def log_density(family: str, value: Array, **parameters: Any) -> Array:
+    """Evaluate the log density of one of PyMC's distributions, such as "Normal"."""
+    distribution = getattr(pm, family).dist(**parameters)
+    return np.asarray(pytensor.function([], pm.logp(distribution, value), mode=INTERPRETED)())

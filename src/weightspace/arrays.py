@@ -1,0 +1,114 @@
+"""Turns what users pass into read-only arrays of finite floats, or says why it cannot."""
+
+import numbers
+from collections import Counter
+from collections.abc import Iterable
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from weightspace.errors import InputError, listing
+
+Array = NDArray[np.float64]
+EPS = float(np.finfo(float).eps)
+SD_RANGE = (1e-150, 1e150)  # a square must still be a float
+
+
+def frozen(array: Array) -> Array:
+    """Mark an array read-only."""
+    array.flags.writeable = False
+    return array
+
+
+def as_floats(name: str, value: Any) -> Array:
+    """Copy `value` into a read-only array of finite floats."""
+    if np.ma.is_masked(value):
+        raise InputError(f"{name} has masked values. Drop or fill them first.")
+    if hasattr(value, "toarray"):
+        raise InputError(f"{name} is a sparse matrix. Pass {name}.toarray().")
+    try:
+        raw = np.asarray(value)
+    except ValueError as error:
+        raise InputError(f"{name} is ragged: its rows differ in length.") from error
+    if raw.dtype.kind not in "fiub":
+        for index, cell in np.ndenumerate(raw):
+            if raw.dtype.kind != "O" or not isinstance(cell, numbers.Real | Decimal | np.bool_):
+                raise InputError(
+                    f"{name} must hold real numbers, but has {str(cell)!r} "
+                    f"({type(cell).__name__}){_place(value, index)}."
+                )
+    array = np.array(raw, dtype=float)
+    with np.errstate(all="ignore"):
+        suspect = not np.isfinite(array.sum())  # one pass, and no array of flags
+    if suspect and len(bad := np.argwhere(~np.isfinite(array))):
+        first = tuple(bad[0])
+        kind = "NaN" if np.isnan(array[first]) else "an infinite value"
+        more = f", and {len(bad) - 1:,} more that are not finite" if len(bad) > 1 else ""
+        raise InputError(f"{name} has {kind}{_place(value, first)}{more}.")
+    return frozen(array)
+
+
+def _place(value: Any, index: tuple[int, ...]) -> str:
+    if hasattr(value, "columns") and len(index) == 2:
+        return f" in row {index[0]}, column {str(list(value.columns)[index[1]])!r}"
+    return f" at index {[int(i) for i in index]}" if index else ""
+
+
+def as_vector(name: str, value: Any) -> Array:
+    """Accept a number, a vector, or a single row or column."""
+    array = as_floats(name, value)
+    if sum(length != 1 for length in array.shape) > 1:
+        raise InputError(f"{name} must be a vector, but has shape {array.shape}.")
+    return array.reshape(-1)
+
+
+def as_sd(name: str, value: Any) -> Array:
+    """Accept one or more standard deviations."""
+    sd = as_vector(name, value)
+    if (sd <= 0).any():
+        raise InputError(f"{name} must be positive, not {sd.min():g}.")
+    if len(extreme := sd[(sd < SD_RANGE[0]) | (sd > SD_RANGE[1])]):
+        raise InputError(
+            f"{name} must lie between {SD_RANGE[0]:g} and {SD_RANGE[1]:g}, not {extreme[0]:g}."
+        )
+    return sd
+
+
+def as_data(X: Any, y: Any) -> tuple[Array, Array]:
+    """Accept n × d inputs and n responses. A vector X is one column."""
+    inputs, response = as_floats("X", X), as_vector("y", y)
+    if inputs.ndim == 1:
+        inputs = inputs[:, None]
+    if inputs.ndim != 2:
+        raise InputError(f"X must be a matrix with a row per observation, not {inputs.shape}.")
+    rows, columns = inputs.shape
+    if rows == 0 or columns == 0:
+        raise InputError(f"X has no {'rows' if rows == 0 else 'columns'}.")
+    if len(response) != rows:
+        hint = " X looks transposed: pass X.T." if columns == len(response) else ""
+        raise InputError(f"X has shape {inputs.shape}, but y has {len(response)} values.{hint}")
+    if _shuffled(getattr(X, "index", None), getattr(y, "index", None)):
+        raise InputError("X and y have the same index in different orders. Pass y.loc[X.index].")
+    return inputs, response
+
+
+def _shuffled(first: Any, second: Any) -> bool:
+    both_pandas = hasattr(first, "equals") and hasattr(second, "equals")
+    return both_pandas and not first.equals(second) and set(first) == set(second)
+
+
+def as_names(name: str, values: Iterable[object]) -> tuple[str, ...]:
+    """Accept distinct labels."""
+    names = (values,) if isinstance(values, str) else tuple(str(value) for value in values)
+    if repeated := [label for label, times in Counter(names).items() if times > 1]:
+        raise InputError(f"{name} must be distinct, but these repeat: {listing(repeated)}.")
+    return names
+
+
+def as_whole_number(name: str, value: Any, least: int) -> int:
+    """Accept an integer that is at least `least`."""
+    if isinstance(value, bool) or not isinstance(value, numbers.Integral) or int(value) < least:
+        raise InputError(f"{name} must be a whole number, at least {least}, not {value!r}.")
+    return int(value)

@@ -1,0 +1,1 @@
+"""The public checks. Each brings a claim and a source of draws before the verdict."""

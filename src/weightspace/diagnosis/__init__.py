@@ -1,0 +1,1 @@
+"""Says what is wrong with a rejected claim. It has no say in the verdict."""

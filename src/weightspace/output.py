@@ -1,0 +1,119 @@
+"""Writes a set of files into a folder, all or none, and never over someone else's."""
+
+import contextlib
+import os
+import shutil
+import signal
+import tempfile
+import threading
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from os import PathLike
+from pathlib import Path
+
+from weightspace.errors import InputError
+
+GENERATOR = b'<meta name="generator" content="weightspace">'
+#: Each file that weightspace writes, and the bytes near its start that show whose it is.
+SIGNATURES = {
+    "report.html": GENERATOR,
+    "draws.nc": b"weightspace_draws",
+    "result.json": b'"format": "weightspace-result"',
+    "posterior.json": b'"format": "weightspace-posterior"',
+    "predictions.csv": b"mean,f_sd,f_lower_95",
+    "audit.html": GENERATOR,
+    "calibration.html": GENERATOR,
+    "calibration.json": b'"format": "weightspace-calibration"',
+}
+RESULT_FILES = ("draws.nc", "report.html", "result.json")
+
+Writer = Callable[[Path], object]
+
+
+def text_writer(text: str) -> Writer:
+    """Return a writer of UTF-8 text."""
+    return lambda path: path.write_text(text, encoding="utf-8", errors="replace", newline="")
+
+
+def require_writable(folder: str | PathLike[str], names: Iterable[str]) -> None:
+    """Find out now, and leaving no trace, whether these files could be written."""
+    path = Path(folder)
+    try:
+        existing = next(p for p in (path, *path.absolute().parents) if os.path.lexists(p))
+        if not existing.is_dir():
+            raise InputError(f"Cannot write to {path}: {existing} is not a folder.")
+        with tempfile.TemporaryDirectory(prefix=".weightspace-", dir=existing) as trial:
+            Path(trial, path.name).mkdir(exist_ok=True)
+        foreign = [name for name in names if _is_foreign(path / name)]
+    except OSError as error:
+        raise InputError(f"Cannot write to {path}: {error.strerror}.") from error
+    if foreign:
+        raise InputError(
+            f"{path / foreign[0]} exists, and weightspace does not recognise it as its own. "
+            "Move it, or choose another folder."
+        )
+
+
+def _is_foreign(path: Path) -> bool:
+    if not path.is_file():
+        return os.path.lexists(path)
+    with path.open("rb") as file:
+        return SIGNATURES[path.name] not in file.read(1 << 16)
+
+
+def write_files(folder: str | PathLike[str], writers: Mapping[str, Writer | None]) -> Path:
+    """Write each file aside, and then swap all of them in. None removes an outdated file.
+
+    The last file should be the one that marks the folder as complete.
+    """
+    path = Path(folder)
+    require_writable(path, writers)
+    created = not path.exists()
+    path.mkdir(parents=True, exist_ok=True)
+    staging = Path(tempfile.mkdtemp(prefix=".weightspace-", dir=path))
+    try:
+        for name, write in writers.items():
+            if write is not None:
+                write(staging / name)
+                with (staging / name).open("rb+") as file:
+                    os.fsync(file.fileno())
+        with _interrupts_deferred():
+            _swap(staging, path, list(writers))
+    finally:
+        shutil.rmtree(staging, ignore_errors=True)
+        if created and not any(path.iterdir()):
+            path.rmdir()
+    return path
+
+
+def _swap(staging: Path, folder: Path, names: list[str]) -> None:
+    moves = [(folder / name, staging / f"{name}.old") for name in reversed(names)]
+    moves += [(staging / name, folder / name) for name in names]
+    done = []
+    try:
+        for source, target in moves:
+            if source.exists():
+                os.replace(source, target)
+                done.append((source, target))
+    except BaseException:
+        for source, target in reversed(done):
+            os.rename(target, source)
+        raise
+
+
+@contextlib.contextmanager
+def _interrupts_deferred() -> Iterator[None]:
+    if threading.current_thread() is not threading.main_thread():
+        yield  # signals reach the main thread only
+        return
+    caught: list[int] = []
+    before = {
+        number: signal.signal(number, lambda number, _: caught.append(number))
+        for number in (signal.SIGINT, signal.SIGTERM)
+    }
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+        if caught:
+            signal.raise_signal(caught[0])

@@ -1,0 +1,1 @@
+"""From draws and a claim to a verdict. This works on arrays and knows no PyMC."""

@@ -1,0 +1,88 @@
+"""Claims in the one form that the moments witness tests: some series, and their moments."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from weightspace.arrays import EPS, Array
+from weightspace.draws import Draws
+
+ROUND_OFF = 32 * EPS  # in a claimed number, relative
+MAX_ASYMMETRY = 1e-3  # as a correlation
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    """Claimed moments of k series that are computed from the draws.
+
+    Attributes
+    ----------
+    variable, labels
+        What the series describe, and a name for each.
+    series
+        Returns them with shape (chain, draw, k).
+    mean, spread
+        The claimed means; and the claimed covariance matrix, or the variances alone.
+    space
+        "raw" for a variable itself, "score" for its normal scores, and "quantile" for indicators
+        that it lies below a claimed quantile.
+    whiten
+        Whether to test along the principal axes as well.
+    claim_error
+        The standard error of the claimed moments, in sds, where they come from simulation.
+    """
+
+    variable: str
+    labels: tuple[str, ...]
+    series: Callable[[Draws], Array]
+    mean: Array | None = None
+    spread: Array | None = None
+    space: str = "raw"
+    whiten: bool = False
+    claim_error: float = 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class Whitening:
+    """The principal axes of a covariance, found in units of its own sds so that scale is moot.
+
+    Eigenvalues below round-off are raised to it, which only keeps the map finite: `resolved`
+    marks the others.
+    """
+
+    sd: Array
+    eigenvalues: Array
+    axes: Array
+    floor: float
+
+    @classmethod
+    def of(cls, cov: Array) -> "Whitening":
+        sd = np.sqrt(np.abs(np.diag(cov)))
+        sd = np.where(sd > 0, sd, sd.max() or 1.0)
+        eigenvalues, axes = np.linalg.eigh((cov + cov.T) / 2 / np.outer(sd, sd))
+        floor = ROUND_OFF * max(eigenvalues[-1], 1.0) * np.sqrt(len(sd))
+        return cls(sd, eigenvalues[::-1], axes[:, ::-1], float(floor))
+
+    @property
+    def resolved(self) -> np.ndarray:
+        return self.eigenvalues > self.floor
+
+    @property
+    def matrix(self) -> Array:
+        """W, such that W cov Wᵀ = I."""
+        return np.asarray((self.axes / np.sqrt(np.maximum(self.eigenvalues, self.floor))).T / self.sd)
+
+
+def why_no_covariance(cov: Array, may_be_constant: bool) -> str | None:
+    """Say why a matrix cannot be a covariance, if it cannot, whatever round-off did to it."""
+    variances = np.diag(cov)
+    if variances.min() < 0 or (variances.min() == 0 and not may_be_constant):
+        return f"is not positive definite (it has a variance of {variances.min():.3g})"
+    whitening = Whitening.of(cov)
+    if (np.abs(cov - cov.T) / np.outer(whitening.sd, whitening.sd)).max() > MAX_ASYMMETRY:
+        return "is not symmetric"
+    if whitening.eigenvalues[-1] < -whitening.floor:
+        least = whitening.eigenvalues[-1]
+        return f"is not positive definite (its correlation matrix has an eigenvalue of {least:.3g})"
+    return None
