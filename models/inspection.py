@@ -15,7 +15,9 @@ def free_names(model: object) -> list[str]:
     if not model.free_RVs:
         raise InputError("model has no free variables.")
     if discrete := [v.name for v in model.free_RVs if not v.dtype.startswith("float")]:
-        raise InputError(f"model has discrete unknowns, which NUTS cannot sample: {listing(discrete)}.")
+        raise InputError(
+            f"model has discrete unknowns, which NUTS cannot sample: {listing(discrete)}."
+        )
     return [variable.name for variable in model.free_RVs]
 
 

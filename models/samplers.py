@@ -73,7 +73,9 @@ class LinearSampler(Sampler):
     ) -> None:
         rows, size = data.X.shape
         with _compiling:
-            engine = _compiled(size) if sampler == "nutpie" else PyMC(linear_model(data, names), ["w"])
+            engine = (
+                _compiled(size) if sampler == "nutpie" else PyMC(linear_model(data, names), ["w"])
+            )
         super().__init__(engine, {"w": {"weight": tuple(names)}}, seed, Tuning(tune=400))
         self._data = data
         self._reduced = not literal and rows * size > LITERAL_MAX_CELLS and rows > 2 * size

@@ -1,0 +1,1 @@
+"""Turns finished results into text and HTML. Nothing here computes a verdict."""

@@ -114,7 +114,10 @@ def ridge_penalty(problem: Problem) -> float:
     """Return the λ for which minimising ‖y − Xw‖² + λ‖w‖² gives the posterior mean."""
     require_problem(problem)
     variance = problem.prior_cov[0, 0]
-    if problem.prior_mean.any() or (problem.prior_cov != variance * np.eye(len(problem.names))).any():
+    if (
+        problem.prior_mean.any()
+        or (problem.prior_cov != variance * np.eye(len(problem.names))).any()
+    ):
         raise InputError("problem is ridge regression only with prior mean 0 and one prior_sd.")
     return gaussian.ridge_penalty(problem.noise_sd, float(np.sqrt(variance)))
 

@@ -103,7 +103,9 @@ class FeatureMap:
             found = dict(zip(map(str, value.columns), value.columns, strict=True))
             for wanted in self.input_names:
                 if wanted not in found:
-                    raise InputError(f"{name} has no column {wanted!r}. {nearest(wanted, [*found])}")
+                    raise InputError(
+                        f"{name} has no column {wanted!r}. {nearest(wanted, [*found])}"
+                    )
             value = value[[found[wanted] for wanted in self.input_names]]
         inputs, width = as_floats(name, value), len(self.input_names)
         if inputs.ndim < 2:

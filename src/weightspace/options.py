@@ -24,7 +24,11 @@ def as_seed(seed: int | None) -> int:
 
 def as_positive(name: str, value: Any, below: float) -> float:
     """Accept a number strictly between 0 and `below`."""
-    if isinstance(value, bool) or not isinstance(value, numbers.Real) or not 0 < float(value) < below:
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, numbers.Real)
+        or not 0 < float(value) < below
+    ):
         raise InputError(f"{name} must be a number above 0 and below {below:g}, not {value!r}.")
     return float(value)
 

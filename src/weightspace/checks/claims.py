@@ -75,6 +75,7 @@ class Reading:
 
         found = self.distributions[name] = read_distribution(claim, name, labels, shape, seed)
         self.targets += found.targets
+        self._note_parts(name, median=found.median)
         if found.normal is not None:
             self._note_parts(name, mean=found.normal[0], covariance=found.normal[1])
         if found.log_density is None:

@@ -49,7 +49,9 @@ def check_derivation(
         if results[name].verdict == Verdict.DISAGREE:
             break
     order = [Verdict.AGREE, Verdict.INCONCLUSIVE, Verdict.DISAGREE]
-    shown = max(results.values(), key=lambda r: (order.index(r.verdict), r._evidence.moments.widest))
+    shown = max(
+        results.values(), key=lambda r: (order.index(r.verdict), r._evidence.moments.widest)
+    )
     if breakdown is not None and shown.verdict != Verdict.DISAGREE:
         raise breakdown
 
@@ -78,7 +80,12 @@ def check_derivation(
         advice=advice,
         notes=tuple(notes),
         unchecked=tuple(dict.fromkeys(unchecked)),
-        run={**shown.run, **asdict(options), "check": "check_derivation", "prior_mean": bool(prior_mean)},
+        run={
+            **shown.run,
+            **asdict(options),
+            "check": "check_derivation",
+            "prior_mean": bool(prior_mean),
+        },
         _evidence=replace(shown._evidence, probes=probes),
     )
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from weightspace import options as defaults
-from weightspace.arrays import as_floats
+from weightspace.arrays import Array, as_floats
 from weightspace.checks.claims import Reading
 from weightspace.checks.results import build_result
 from weightspace.claim import Claim
@@ -52,7 +53,9 @@ def check_draws(
     reading = Reading()
     for name, one in claims.items():
         labels, shape = found.labels(name), found.variables[name].shape[2:]
-        if design is not None and (design.ndim != 2 or design.shape[1] != len(labels) or len(claims) > 1):
+        if design is not None and (
+            design.ndim != 2 or design.shape[1] != len(labels) or len(claims) > 1
+        ):
             raise InputError(
                 f"X_new has shape {design.shape}, but needs one variable of draws, and a column "
                 f"for each of its {len(labels)} elements."
@@ -60,7 +63,7 @@ def check_draws(
         points = None if design is None else len(design)
         reading.add(one, name, labels, shape, SIMULATION_SEED, points=points)
         if design is not None and isinstance(one, Claim):
-            reading.add_predictions(one, design, lambda rows, d: d.flat([*claims][0]) @ rows.T)
+            reading.add_predictions(one, design, partial(_predict, name))
 
     off = Density("off", "draws alone give no model to evaluate")
     case = Case(reading.targets, list(claims), lambda _: off, reading.invalid)
@@ -69,12 +72,24 @@ def check_draws(
         judge_once(found, case, alpha, tolerance),
         reading,
         f"Draws of {listing(claims)}: {count(chains, 'chain')} of {length:,}",
-        {"check": "check_draws", "seed": None, "sampler": "external", "alpha": alpha, "tolerance": tolerance},
+        {
+            "check": "check_draws",
+            "seed": None,
+            "sampler": "external",
+            "alpha": alpha,
+            "tolerance": tolerance,
+        },
     )
     advice = result.advice.replace(" (max_draws, max_seconds)", "")
     if result.verdict == Verdict.DISAGREE and not reading.invalid:
-        advice = "One of the two is wrong. If the claim is exact, look for the fault in the sampler."
+        advice = (
+            "One of the two is wrong. If the claim is exact, look for the fault in the sampler."
+        )
     return replace(result, advice=advice)
+
+
+def _predict(name: str, rows: Array, draws: Draws) -> Array:
+    return draws.flat(name) @ rows.T
 
 
 def _read(draws: Any, claim: Any) -> tuple[Draws, dict[str, Any]]:

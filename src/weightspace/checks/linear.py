@@ -80,7 +80,9 @@ def check(
     if isinstance(claim, Posterior):
         claim = Claim(claim.mean, claim.cov)
     if isinstance(claim, Claim):
-        require_shapes(claim, len(problem.names), None if problem.X_new is None else len(problem.X_new))
+        require_shapes(
+            claim, len(problem.names), None if problem.X_new is None else len(problem.X_new)
+        )
     problem = with_prediction_points(problem)
     if claim is None:
         source, claim = "The built-in closed form", closed_form_claim(problem)
@@ -218,7 +220,13 @@ def check_linear(
         judgement,
         reading,
         f"{source}, on {count(rows, 'row')} and {count(size, 'weight')}",
-        {"check": "check", **asdict(options), "literal": literal, "nuts": settings(), "problem": model},
+        {
+            "check": "check",
+            **asdict(options),
+            "literal": literal,
+            "nuts": settings(),
+            "problem": model,
+        },
         problem._assumptions.notes(),
     )
     if result.verdict == Verdict.DISAGREE:

@@ -1,0 +1,22 @@
+"""The command line. Each command imports what it needs when it runs, so that start-up is quick."""
+
+import typer
+
+from weightspace.cli import check, fit, tools
+from weightspace.cli.terminal import guarded
+
+app = typer.Typer(
+    help="Is this closed-form posterior right? Exit status: 0 agree, 1 disagree, "
+    "3 inconclusive, 2 bad input or failure to run.",
+    add_completion=False,
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+for command in (tools.demo, check.check, fit.fit, tools.report, tools.audit, tools.calibrate):
+    app.command()(guarded(command))
+
+
+def main() -> None:
+    """Run the command line."""
+    app(prog_name="weightspace")

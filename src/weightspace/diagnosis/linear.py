@@ -80,7 +80,8 @@ def diagnose_linear(cases: Sequence[tuple[Problem, Claim]]) -> tuple[str, tuple[
     if not wrong:
         return None
     findings = [
-        f"{PARTS[part]} {_pattern(part, values, right, problem.names) if part in wrong else 'is right'}"
+        f"{PARTS[part]} "
+        + (_pattern(part, values, right, problem.names) if part in wrong else "is right")
         for part, values in claimed.items()
     ]
     mistakes = name_mistakes(cases)

@@ -49,5 +49,7 @@ def _pattern(group: pd.DataFrame, rejected: pd.DataFrame, threshold: float) -> s
         if (misfit <= threshold * group["mcse"]).all():
             return f"the covariance of {row['variable']} is {times_too(ratio)}"
     if row["quantity"] == "variance" and min(row["claimed"], row["sampled"]) > 0:
-        return f"the {describe_row(row)} is {times_too(row['claimed'] / row['sampled'])} ({numbers})"
+        return (
+            f"the {describe_row(row)} is {times_too(row['claimed'] / row['sampled'])} ({numbers})"
+        )
     return f"the {describe_row(row)} is off ({numbers})"

@@ -32,6 +32,7 @@ class Distribution:
     """
 
     targets: list[Target]
+    median: Array
     marginal: Any = None
     shape: tuple[int, ...] = ()
     log_density: Callable[[Array], Array] | None = None
@@ -65,7 +66,7 @@ def read_distribution(
         raw = Target(name, labels, lambda draws: draws.flat(name), mean, cov, whiten=True)
         marginal = stats.norm(mean, np.sqrt(np.diag(cov)))
         shapes = _quantiles(name, labels, marginal.ppf(LEVELS[:, None]))
-        return Distribution([raw, shapes], marginal, mean.shape, claim.logpdf, (mean, cov))
+        return Distribution([raw, shapes], mean, marginal, mean.shape, claim.logpdf, (mean, cov))
     if isinstance(claim, type(stats.multivariate_t())):
         return _student(claim, name, labels)
     return _simulated(claim, name, labels, example.shape, seed)
@@ -84,7 +85,9 @@ def _quantiles(name: str, labels: tuple[str, ...], cuts: Array, error: float = 0
     """Claim that a share `LEVELS[i]` of the draws lies below `cuts[i]`: this tests the shape."""
     return Target(
         name,
-        tuple(f"{label} ≤ {cut:.6g}" for row in cuts for label, cut in zip(labels, row, strict=True)),
+        tuple(
+            f"{label} ≤ {cut:.6g}" for row in cuts for label, cut in zip(labels, row, strict=True)
+        ),
         lambda draws: np.concatenate([draws.flat(name) <= row for row in cuts], 2).astype(float),
         np.repeat(LEVELS, len(labels)),
         space="quantile",
@@ -134,7 +137,7 @@ def _univariate(
         targets.insert(0, Target(name, labels, lambda draws: draws.flat(name), mean, variance))
     # Marginals of several elements are no claim about their joint distribution.
     log_density = (lambda x: claim.logpdf(x[:, 0])) if len(labels) == 1 else None
-    return Distribution(targets, claim, shape, log_density)
+    return Distribution(targets, flat(quantile(0.5)), claim, shape, log_density)
 
 
 def _student(claim: Any, name: str, labels: tuple[str, ...]) -> Distribution:
@@ -153,7 +156,7 @@ def _student(claim: Any, name: str, labels: tuple[str, ...]) -> Distribution:
         name, _score_labels(given), conditional_scores, np.zeros(size), np.eye(size), space="score"
     )
     targets = [*_univariate(marginal, name, labels, (size,)).targets, joint]
-    return Distribution(targets, marginal, (size,), claim.logpdf)
+    return Distribution(targets, claim.loc, marginal, (size,), claim.logpdf)
 
 
 def _simulated(
@@ -180,5 +183,6 @@ def _simulated(
     )
     return Distribution(
         [joint, _quantiles(name, labels, np.quantile(sample, LEVELS, axis=0), error)],
+        np.quantile(sample, 0.5, axis=0),
         log_density=lambda x: np.array([claim.logpdf(point.reshape(shape)) for point in x]),
     )

@@ -16,7 +16,7 @@ from weightspace.findings import Health
 MAX_R_HAT = 1.01
 MIN_ESS = 400
 STUCK_R_HAT = 1.1
-COLUMNS = ["mean", "sd", "r_hat", "ess_bulk", "ess_tail"]
+COLUMNS = ["mean", "sd", "mcse_mean", "r_hat", "ess_bulk", "ess_tail"]
 
 
 def diagnose(draws: Draws, names: Sequence[str]) -> Health:
@@ -57,11 +57,12 @@ def _diagnose_one(series: Array) -> list[float]:
     mean, sd = float(series.mean()), float(series.std())
     chains, length = series.shape
     if chains < 2 or length < 4 or np.ptp(series) == 0:
-        return [mean, sd, np.nan, np.nan, np.nan]
+        return [mean, sd, np.nan, np.nan, np.nan, np.nan]
     standard = (series - mean) / sd  # ArviZ's thresholds are absolute
     return [
         mean,
         sd,
+        float(array_stats.mcse(standard, method="mean")) * sd,
         float(array_stats.rhat(standard)),
         float(array_stats.ess(standard, method="bulk")),
         float(array_stats.ess(standard, method="tail", prob=(0.05, 0.95))),

@@ -71,7 +71,8 @@ def sample_moments(values: Array, transform: Array, joint: bool) -> Sampled:
         squares = x * x
         cubes = squares * x
         powers += [
-            np.einsum("dk,dk->k", a, b) for a, b in [(x, x), (x, squares), (x, cubes), (cubes, cubes)]
+            np.einsum("dk,dk->k", a, b)
+            for a, b in [(x, x), (x, squares), (x, cubes), (cubes, cubes)]
         ]
         blocks = x[: count * batch].reshape(count, batch, size)
         firsts[index] = blocks.mean(axis=1)

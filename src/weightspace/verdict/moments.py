@@ -93,7 +93,9 @@ def _views(values: Array, target: Target) -> Iterator[tuple[Array, Whitening | N
     yield 1 / reach, None
     if target.whiten and values.shape[2] > 1:
         # Where only a mean is claimed, the draws give the axes.
-        cov = deviations.T @ deviations / len(deviations) if target.spread is None else target.spread
+        cov = (
+            deviations.T @ deviations / len(deviations) if target.spread is None else target.spread
+        )
         whitening = Whitening.of(cov)
         yield whitening.matrix, whitening
 

@@ -76,7 +76,9 @@ def judge_in_stages(
         precise = moments.widest <= options.tolerance
         if ailing or last or precise or len(moments.rejected()):  # else spare the costly ranks
             health = health_of(draws, case.sampled)
-            decision = decide(moments, health, density, options.tolerance, case.invalid, case.covered)
+            decision = decide(
+                moments, health, density, options.tolerance, case.invalid, case.covered
+            )
             if decision.final or last or draws.faults or (was_stuck and is_stuck(health)):
                 break
             was_stuck, ailing = is_stuck(health), bool(health.faults)

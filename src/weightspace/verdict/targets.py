@@ -71,7 +71,9 @@ class Whitening:
     @property
     def matrix(self) -> Array:
         """W, such that W cov Wᵀ = I."""
-        return np.asarray((self.axes / np.sqrt(np.maximum(self.eigenvalues, self.floor))).T / self.sd)
+        return np.asarray(
+            (self.axes / np.sqrt(np.maximum(self.eigenvalues, self.floor))).T / self.sd
+        )
 
 
 def why_no_covariance(cov: Array, may_be_constant: bool) -> str | None:

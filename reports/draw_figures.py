@@ -1,0 +1,101 @@
+"""Figures that lay the claim over the draws."""
+
+import numpy as np
+
+from weightspace.reports.figures import BLUE, GREY, SKY, VERMILION, Picture, panels, picture
+from weightspace.reports.selection import SHOWN, thinned, which, worst_claimed
+from weightspace.reports.wording import shortened
+from weightspace.result import Evidence, Result
+
+SCATTERED = 1500
+
+
+def marginals(evidence: Evidence) -> Picture | None:
+    """Each claimed density over a histogram of the draws."""
+    elements = [e for e in worst_claimed(evidence) if e.label in evidence.curves]
+    if not elements:
+        return None
+    figure, row = panels(min(len(elements), 4 if len(elements) == 4 else SHOWN))
+    for axes, element in zip(row, elements, strict=False):
+        curve, values = evidence.curves[element.label], element.values.ravel()
+        edges = np.unique(np.linspace(*np.quantile(values, [0.001, 0.999]), 51))
+        if len(edges) > 1:
+            heights = np.histogram(values, edges)[0] / len(values) / np.diff(edges)
+            axes.stairs(heights, edges, fill=True, color=SKY, label="draws")
+        axes.plot(curve.x, curve.density, color=VERMILION, label="claim")
+        axes.set(title=shortened(element.label), yticks=[])
+        axes.locator_params(axis="x", nbins=4)
+    figure.legend(*row[0].get_legend_handles_labels(), loc="outside upper right", ncols=2)
+    return picture(
+        figure,
+        "Claimed densities over the draws",
+        "The line should trace the histogram. A claim of moments is drawn as a normal density."
+        + which(len(row), len(elements), "unknowns"),
+    )
+
+
+def ellipses(evidence: Evidence) -> Picture | None:
+    """Claimed ellipses over pairs of weights."""
+    table, arrays = evidence.moments.worst_first(), evidence.arrays
+    pairs = table[(table["quantity"] == "covariance") & (table["space"] == "raw")]
+    if pairs.empty:
+        return None
+    figure, row = panels(min(len(pairs), SHOWN), 3.0)
+    angles = np.linspace(0, 2 * np.pi, 80)
+    for axes, pair in zip(row, pairs.itertuples(), strict=False):
+        name, both = pair.variable, [pair.first, pair.second]
+        points = thinned(evidence.draws.flat(name), SCATTERED)[:, :, both].reshape(-1, 2)
+        mean = arrays.get(f"claimed_mean_{name}")
+        centre = points.mean(axis=0) if mean is None else mean[both]
+        cov = arrays[f"claimed_covariance_{name}"][np.ix_(both, both)]
+        sd = np.sqrt(np.abs(np.diag(cov)))
+        tilt = np.arccos(np.clip(cov[0, 1] / (sd.prod() or 1.0), -1, 1))
+        axes.plot(*points.T, ".", color=BLUE, alpha=0.3, markersize=3, rasterized=True)
+        for share, style in ((0.5, "-"), (0.95, "--")):
+            ring = np.sqrt(-2 * np.log(1 - share)) * np.cos([angles, angles + tilt]).T
+            axes.plot(*(centre + ring * sd).T, style, color=VERMILION)
+        x, y = (shortened(evidence.draws.labels(name)[k], 28) for k in both)
+        axes.set(xlabel=x, ylabel=y)
+        axes.locator_params(nbins=4)
+    return picture(
+        figure,
+        "Claimed ellipses over pairs",
+        "For a normal posterior, the solid ellipse holds half of the draws and the dashed one 95%."
+        + which(len(row), len(pairs), "pairs"),
+    )
+
+
+def predictive_bands(result: Result) -> Picture | None:
+    """For one input: the data, with closed-form and sampled bands."""
+    arrays = result._evidence.arrays
+    if not {"grid", "claimed_mean_w", "claimed_covariance_w"} <= set(arrays):
+        return None
+    grid, design, problem = arrays["grid"], arrays["grid_X"], result.run["problem"]
+    w = thinned(result._evidence.draws.variables["w"], 20_000)
+    f = w.reshape(-1, w.shape[2]) @ design.T
+    mean = design @ arrays["claimed_mean_w"]
+    variance = ((design @ arrays["claimed_covariance_w"]) * design).sum(axis=1).clip(0)
+
+    figure, row = panels(2, 3.2)
+    step = max(len(arrays["y"]) // 5000, 1)
+    for axes, title, noise in zip(
+        row, ("Latent f*", "New observation y*"), (0.0, problem["noise_sd"] ** 2), strict=True
+    ):
+        x, y = arrays["input"][::step], arrays["y"][::step]
+        size = 6 if len(x) < 200 else 2
+        axes.plot(x, y, ".", color=GREY, markersize=size, rasterized=True, label="data")
+        reach = 1.96 * np.sqrt(f.var(axis=0) + noise)
+        low, high = f.mean(axis=0) - reach, f.mean(axis=0) + reach
+        axes.fill_between(grid, low, high, color=SKY, alpha=0.5, linewidth=0, label="sampled")
+        reach = 1.96 * np.sqrt(variance + noise)
+        axes.plot(grid, mean, color=VERMILION, label="closed form")
+        axes.plot(grid, np.array([mean - reach, mean + reach]).T, "--", color=VERMILION)
+        axes.set(title=title, xlabel=shortened(problem["inputs"][int(arrays["input_column"])]))
+    row[0].set_ylabel(shortened(result.run.get("target", "y")))
+    figure.legend(*row[0].get_legend_handles_labels(), loc="outside upper right", ncols=3)
+    return picture(
+        figure,
+        "Predictive bands",
+        "The dashed 95% limits from the claimed mean and covariance of w should edge the shaded "
+        "band from the draws." + (f" One row in {step} of the data is shown." if step > 1 else ""),
+    )

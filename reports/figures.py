@@ -1,0 +1,67 @@
+"""The look of every figure, and its way into a page."""
+
+import base64
+import contextlib
+import io
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import matplotlib as mpl
+import matplotlib.style
+from cycler import cycler
+from matplotlib.figure import Figure
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+BLUE, VERMILION, GREEN, PURPLE, SKY, GREY = (
+    "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#56B4E9", "#666666",
+)  # fmt: skip
+WIDTH = 9.0
+STYLE = {
+    "axes.prop_cycle": cycler(color=[BLUE, VERMILION, GREEN, PURPLE, SKY, GREY]),
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.titlesize": 10,
+    "axes.formatter.limits": (-4, 6),
+    "font.size": 9,
+    "legend.frameon": False,
+    "text.parse_math": False,  # a $ in a name is a $
+    "svg.fonttype": "none",  # the browser draws the text, in any script that it has a font for
+    "svg.hashsalt": "weightspace",
+}
+
+
+@dataclass(frozen=True)
+class Picture:
+    """A figure as a data URI, with a line on how to read it. `source` is empty if it failed."""
+
+    title: str
+    reading: str
+    source: str
+
+
+@contextlib.contextmanager
+def styled() -> Iterator[None]:
+    """Draw in the reports' style, whatever the user's own settings."""
+    with matplotlib.style.context("default"), mpl.rc_context(STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        yield
+
+
+def panels(number: int, height: float = 2.6) -> tuple[Figure, Any]:
+    """Return a figure with a row of axes."""
+    figure = Figure(figsize=(WIDTH if number > 1 else 0.7 * WIDTH, height), layout="constrained")
+    return figure, figure.subplots(1, number, squeeze=False)[0]
+
+
+def picture(figure: Figure, title: str, reading: str) -> Picture:
+    """Embed a figure as SVG."""
+    # Lay out once here: saving with a layout engine would draw everything twice.
+    if (engine := figure.get_layout_engine()) is not None:
+        engine.execute(figure)
+        figure.set_layout_engine("none")
+    buffer = io.BytesIO()
+    figure.savefig(buffer, format="svg", dpi=130, metadata={"Date": None, "Creator": None})
+    encoded = base64.b64encode(buffer.getvalue()).decode()
+    return Picture(title, reading, f"data:image/svg+xml;base64,{encoded}")

@@ -1,0 +1,137 @@
+"""Figures of the two witnesses' own numbers."""
+
+import numpy as np
+from matplotlib.ticker import FuncFormatter
+
+from weightspace.reports.figures import BLUE, GREY, VERMILION, Picture, panels, picture
+from weightspace.reports.selection import SHOWN, which, worst_claimed
+from weightspace.reports.wording import shortened
+from weightspace.result import Evidence
+
+Z_ROWS = 16
+HEAT_MAP_SIZE = 12
+
+
+def z_scores(evidence: Evidence) -> Picture:
+    """The worst z-scores, against their threshold."""
+    moments = evidence.moments
+    rows, limit = moments.worst_first().head(Z_ROWS), moments.threshold
+    edge = 3 * limit
+    z, y = np.clip(rows["z"].to_numpy(), -edge, edge), -np.arange(len(rows))
+    rejected = np.abs(z) > limit
+    figure, (axes,) = panels(1, 0.9 + 0.2 * len(rows))
+    figure.set_figwidth(9)
+    axes.axvspan(-limit, limit, color=BLUE, alpha=0.1, linewidth=0)
+    axes.hlines(y, 0, z, color=GREY, linewidth=0.6)
+    axes.plot(z[~rejected], y[~rejected], "o", color=BLUE)
+    axes.plot(z[rejected], y[rejected], "X", color=VERMILION, markersize=8)
+    for place, true_z in zip(y, rows["z"], strict=True):
+        if abs(true_z) > edge:
+            side = "left" if true_z > 0 else "right"
+            axes.text(np.sign(true_z) * edge * 1.04, place, f"{true_z:+.3g}", ha=side, va="center")
+    names = [f"{row.quantity} of {shortened(row.label, 48)}" for row in rows.itertuples()]
+    axes.set_yticks(y, names)
+    reach = 1.3 * max(limit, np.abs(z).max())
+    axes.set(xlim=(-reach, reach), xlabel="z = (sampled − closed form) / MCSE")
+    return picture(
+        figure,
+        "z-scores against their threshold",
+        f"A correct claim stays inside the band, |z| ≤ {limit:.1f}; a cross marks a rejection."
+        + which(len(rows), len(moments.table), "comparisons"),
+    )
+
+
+def covariance_heat_map(evidence: Evidence) -> Picture | None:
+    """The z-scores of the covariance matrix that holds the worst one."""
+    table = evidence.moments.worst_first()
+    off_diagonal = table[(table["quantity"] == "covariance") & (table["space"] != "whitened")]
+    if off_diagonal.empty:
+        return None
+    name, own_space = off_diagonal.iloc[0][["variable", "space"]]
+    table = table[(table["variable"] == name) & (table["second"] >= 0)]
+    spaces = [space for space in (own_space, "whitened") if (table["space"] == space).any()]
+    figure, row = panels(len(spaces), 3.8)
+    limit, labels = evidence.moments.threshold, evidence.draws.labels(name)
+    for axes, space in zip(row, spaces, strict=True):
+        rows = table[table["space"] == space]
+        z = np.zeros((len(labels), len(labels)))
+        z[rows["first"], rows["second"]] = z[rows["second"], rows["first"]] = rows["z"]
+        kept = np.sort(np.argsort(-np.abs(z).max(axis=0))[:HEAT_MAP_SIZE])
+        z = z[np.ix_(kept, kept)]
+        image = axes.pcolormesh(np.clip(z, -limit, limit), cmap="PuOr_r", vmin=-limit, vmax=limit)
+        axes.plot(*(np.argwhere(np.abs(z) > limit).T + 0.5), "x", color="white")
+        ticks = [f"axis {k + 1}" if space == "whitened" else shortened(labels[k], 20) for k in kept]
+        axes.set_xticks(np.arange(len(kept)) + 0.5, ticks, rotation=45, ha="right")
+        axes.set_yticks(np.arange(len(kept)) + 0.5, ticks)
+        axes.set(title=space.capitalize(), ylim=(len(kept), 0))
+    figure.colorbar(image, ax=row, label="z")
+    return picture(
+        figure,
+        f"Covariance z-scores of {shortened(name)}",
+        "Pale cells match; a cross marks a rejection. Whitened axes are the principal axes of the "
+        "claimed correlations, widest first, where an error in a narrow direction shows."
+        + which(len(kept), len(labels), "rows"),
+    )
+
+
+def running_error(evidence: Evidence) -> Picture | None:
+    """The error of the worst moments as the draws accumulate."""
+    elements = {(e.variable, e.position): e for e in worst_claimed(evidence)}
+    table = evidence.moments.worst_first()
+    table = table[table["variable"].isin([name for name, _ in elements])]
+    # Without raw moments, as for heavy tails, the share below the claimed median serves.
+    raw = table[table["space"] == "raw"]
+    rows = raw if len(raw) else table[(table["space"] == "quantile") & (table["claimed"] == 0.5)]
+    if rows.empty:
+        return None
+    figure, row_of_axes = panels(min(SHOWN, len(rows)))
+    for axes, row in zip(row_of_axes, rows.itertuples(), strict=False):
+        position = row.first % len(evidence.draws.labels(row.variable))
+        series = elements[row.variable, position].values
+        if row.space == "quantile":
+            series = series <= evidence.arrays[f"claimed_median_{row.variable}"][position]
+        elif row.second >= 0:
+            other = elements[row.variable, row.second].values
+            series = (series - series.mean()) * (other - other.mean())
+        chains, length = series.shape
+        steps = np.unique(np.geomspace(max(length // 100, 1), length, 120).round().astype(int))
+        error = np.cumsum((series - row.claimed).mean(axis=0))[steps - 1] / steps
+        band = evidence.moments.threshold * row.mcse * np.sqrt(length / steps)
+        axes.fill_between(steps * chains, -band, band, color=BLUE, alpha=0.15, linewidth=0)
+        axes.axhline(0, color=GREY, linewidth=0.6)
+        axes.plot(steps * chains, error, color=VERMILION)
+        axes.set(xscale="log", xlabel="draws", title=f"{row.quantity} of\n{shortened(row.label)}")
+        axes.xaxis.set_major_formatter(FuncFormatter(lambda x, _: f"{x:,.0f}"))
+        axes.minorticks_off()
+    row_of_axes[0].set_ylabel("sampled − closed form")
+    return picture(
+        figure,
+        "Running error",
+        "For a correct claim the line stays in the Monte Carlo band, which narrows as 1/√draws. "
+        "For a wrong one it levels off away from zero."
+        + which(len(row_of_axes), len(rows), "moments"),
+    )
+
+
+def density_witness(evidence: Evidence) -> Picture | None:
+    """log p − log q at each point."""
+    density = evidence.density
+    if density.gaps is None or density.log_q is None or density.allowance is None:
+        return None
+    figure, (axes,) = panels(1)
+    axes.axhspan(-density.allowance, density.allowance, color=BLUE, alpha=0.15, linewidth=0)
+    varies = density.status == "varies"
+    axes.plot(
+        density.log_q, density.gaps, "x" if varies else ".", color=VERMILION if varies else BLUE
+    )
+    axes.set(
+        xlabel="claimed log density, log q(w)", ylabel="log p(y, w) − log q(w),\nless its mean"
+    )
+    state = {"constant": "it is constant", "varies": "it varies"}.get(density.status, "it abstains")
+    return picture(
+        figure,
+        f"The density witness: {state}",
+        f"For the true posterior the points lie on a flat line. Their sd is {density.spread:.1e}; "
+        f"the band is what round-off allows, {density.allowance:.1e}. Their mean, "
+        f"{density.level:.8g}, is the log evidence if q is right and normalised.",
+    )

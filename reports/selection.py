@@ -1,0 +1,60 @@
+"""Chooses the few quantities that the figures show."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from weightspace.arrays import Array
+from weightspace.result import Evidence
+
+SHOWN = 3
+
+
+class Element(NamedTuple):
+    """One scalar unknown, with its draws as (chain, draw)."""
+
+    variable: str
+    position: int
+    label: str
+    values: Array
+
+
+def _all(evidence: Evidence) -> dict[tuple[str, int], Element]:
+    draws = evidence.draws
+    return {
+        (name, k): Element(name, k, label, draws.flat(name)[:, :, k])
+        for name in draws.variables
+        for k, label in enumerate(draws.labels(name))
+    }
+
+
+def worst_claimed(evidence: Evidence) -> list[Element]:
+    """Return the claimed elements, by the largest |z| in which each takes part."""
+    elements, table = _all(evidence), evidence.moments.worst_first()
+    sizes = {name: len(evidence.draws.labels(name)) for name in evidence.draws.variables}
+    rows = table[(table["space"] != "whitened") & table["variable"].isin(list(sizes))]
+    order = dict.fromkeys(
+        (name, k % sizes[name])  # quantile rows go through the elements once per level
+        for name, *pair in zip(rows["variable"], rows["first"], rows["second"], strict=True)
+        for k in pair
+        if k >= 0
+    )
+    return [elements[key] for key in order]
+
+
+def least_healthy(evidence: Evidence) -> list[Element]:
+    """Return the diagnosed elements, by rising ESS."""
+    by_label = {element.label: element for element in _all(evidence).values()}
+    table = evidence.health.table.sort_values("ess_bulk", na_position="first")
+    return [by_label[label] for label in table["label"]]
+
+
+def which(shown: int, total: int, what: str) -> str:
+    """Say that a figure shows only some, if it does."""
+    return f" Shown: the worst {shown} of {total:,} {what}." if shown < total else ""
+
+
+def thinned(values: Array, number: int) -> Array:
+    """Keep about `number` draws, evenly, of an array whose first axes are chain and draw."""
+    step = max(values.shape[0] * values.shape[1] // number, 1)
+    return np.asarray(values[:, :: min(step, values.shape[1])])

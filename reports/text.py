@@ -1,0 +1,80 @@
+"""Summaries for the terminal."""
+
+import io
+import shutil
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from weightspace.reports.wording import printable, to_precision
+
+if TYPE_CHECKING:
+    from weightspace.result import Result
+
+SUMMARY_ROWS = 8
+COMPARISON_HEADS = ("Quantity", "Closed form", "Sampled", "MCSE", "z")
+
+
+def text_table(heads: Sequence[str], rows: Iterable[Sequence[object]], words: int = 1) -> str:
+    """Lay out a table whose first `words` columns are text, and the rest numbers."""
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for k, head in enumerate(heads):
+        table.add_column(Text(head), justify="left" if k < words else "right", overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(printable(cell)) for cell in row))  # Text is never read as markup
+    buffer = io.StringIO()
+    width = shutil.get_terminal_size((120, 24)).columns
+    Console(file=buffer, width=width, color_system=None, force_jupyter=False).print(table)
+    return "\n".join(line.rstrip() for line in buffer.getvalue().splitlines())
+
+
+def comparison_rows(result: "Result", most: int) -> list[tuple[str, ...]]:
+    """Word the worst comparisons."""
+    return [
+        (
+            f"{row.quantity} of {row.label}",
+            to_precision(row.claimed, row.mcse),
+            to_precision(row.sampled, row.mcse),
+            f"{row.mcse:.2g}",
+            f"{row.z:+.1f}",
+        )
+        for row in result.comparisons.head(most).itertuples()
+    ]
+
+
+def findings(result: "Result") -> list[tuple[str, str]]:
+    """Return the labelled sentences that answer the question."""
+    pairs = [
+        ("Why", result.reason),
+        ("Diagnosis", result.diagnosis),
+        ("Sensitivity", result.sensitivity),
+        ("Not checked", result.unchecked and "; ".join(result.unchecked) + "."),
+        ("Next", result.advice),
+    ]
+    return [(label, printable(text)) for label, text in pairs if text]
+
+
+def plain_summary(result: "Result") -> str:
+    """Sum up a check."""
+    moments, health = result._evidence.moments, result._evidence.health
+    rows = comparison_rows(result, SUMMARY_ROWS)
+    diagnostics = health.table
+    lines = [
+        f"Verdict: {result.verdict}",
+        printable(f"{result.subject}."),
+        "",
+        *(f"{label}: {text}" for label, text in findings(result)),
+        *(f"Note: {printable(note)}" for note in result.notes),
+        "",
+        text_table(COMPARISON_HEADS, rows),
+        "",
+        f"The worst {len(rows)} of {len(moments.table):,}; the limit on |z| is "
+        f"{moments.threshold:.1f}. R-hat at most {diagnostics['r_hat'].max():.3f}, "
+        f"bulk ESS at least {diagnostics['ess_bulk'].min():,.0f}."
+        + (f" Seed {result.run['seed']}." if result.run["seed"] is not None else ""),
+    ]
+    return "\n".join(lines)

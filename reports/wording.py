@@ -1,0 +1,25 @@
+"""Numbers and users' text, made fit to show."""
+
+import math
+import unicodedata
+
+
+def printable(text: object) -> str:
+    """Spell out control characters, which could steer a terminal or break an SVG."""
+    return "".join(
+        c.encode("unicode_escape").decode() if unicodedata.category(c) in ("Cc", "Cs") else c
+        for c in str(text)
+    )
+
+
+def shortened(text: str, most: int = 34) -> str:
+    """Cut the middle out of a long label."""
+    text = printable(text)
+    return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}"
+
+
+def to_precision(value: float, error: float) -> str:
+    """Write a value with enough digits to show a difference of `error`."""
+    known = value != 0 and error > 0 and math.isfinite(value) and math.isfinite(error)
+    digits = math.floor(math.log10(abs(value))) - math.floor(math.log10(error)) + 2 if known else 6
+    return f"{value:.{min(max(digits, 3), 16)}g}"

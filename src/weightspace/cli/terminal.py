@@ -1,0 +1,91 @@
+"""Progress, errors and exit status: how every command meets the terminal."""
+
+import contextlib
+import functools
+import io
+import logging
+import os
+import sys
+import warnings
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import typer
+
+from weightspace.errors import InputError
+from weightspace.progress import progress
+from weightspace.reports.wording import printable
+
+EXIT_STATUS = {"agree": 0, "disagree": 1, "inconclusive": 3}
+FAILURE = 2
+
+
+@dataclass(frozen=True)
+class Reply:
+    """What a command prints on standard output, and its exit status."""
+
+    text: str
+    status: int = 0
+
+
+def guarded(command: Callable[..., Reply]) -> Callable[..., None]:
+    """Run a command so that only its reply reaches standard output, and no crash passes for one."""
+
+    @functools.wraps(command)
+    def run(**options: Any) -> None:
+        os.environ["MPLBACKEND"] = "agg"
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(errors="backslashreplace")
+        try:
+            with _progress(), contextlib.redirect_stdout(sys.stderr), warnings.catch_warnings():
+                warnings.showwarning = lambda message, *_, **__: _say(f"Warning: {message}")
+                reply = command(**options)
+            print(reply.text, flush=True)
+        except BaseException as error:
+            if os.environ.get("WEIGHTSPACE_TRACEBACK"):
+                sys.excepthook(type(error), error, error.__traceback__)
+            _say(f"Error: {_describe(error)}")
+            raise typer.Exit(FAILURE) from None
+        raise typer.Exit(reply.status)
+
+    return run
+
+
+def _describe(error: BaseException) -> str:
+    if isinstance(error, InputError):
+        return str(error)
+    if isinstance(error, KeyboardInterrupt):
+        return "Interrupted."
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.strerror}{f': {error.filename}' if error.filename else ''}."
+    return f"{type(error).__name__}: {error} (set WEIGHTSPACE_TRACEBACK=1 to see where)"
+
+
+def _say(message: str) -> None:
+    print("\n".join(map(printable, message.split("\n"))), file=sys.stderr)
+
+
+@contextlib.contextmanager
+def _progress() -> Iterator[None]:
+    if not sys.stderr.isatty():
+        yield
+        return
+    from rich.console import Console
+    from rich.text import Text
+
+    with Console(stderr=True).status("Starting") as status:
+
+        class Show(logging.Handler):
+            def emit(self, record: logging.LogRecord) -> None:
+                status.update(Text(record.getMessage()))
+
+        handler = Show()
+        progress.setLevel(logging.INFO)
+        progress.propagate = False
+        progress.addHandler(handler)
+        try:
+            yield
+        finally:
+            progress.removeHandler(handler)

@@ -1,0 +1,117 @@
+"""`weightspace demo`, `report`, `audit` and `calibrate`."""
+
+import contextlib
+import json
+from concurrent.futures import Executor
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+import weightspace as ws
+from weightspace import options as defaults
+from weightspace.cli import flags
+from weightspace.cli.check import describe
+from weightspace.cli.terminal import EXIT_STATUS, Reply
+from weightspace.errors import InputError
+from weightspace.output import RESULT_FILES, require_writable, text_writer, write_files
+
+
+def demo(seed: flags.Seed = None, out: flags.Out = None) -> Reply:
+    """See a right derivation agree, and a planted mistake get caught.
+
+    --out gets the first result, and its subfolder 'mistake' the second.
+    """
+    from weightspace.demo import demo_problem, right_derivation, sd_for_variance
+
+    folders = (None, None) if out is None else (out, out / "mistake")
+    for folder in filter(None, folders):
+        require_writable(folder, RESULT_FILES)
+    seed, problem, parts, verdicts = defaults.as_seed(seed), demo_problem(), [], []
+    titles = ("1. The right derivation", "2. A planted mistake: σ where σ² belongs")
+    for title, derivation, folder in zip(
+        titles, (right_derivation, sd_for_variance), folders, strict=True
+    ):
+        result = ws.check(problem, derivation(problem), seed=seed)
+        parts.append(f"{title}\n\n{describe(result, folder and result.save(folder))}")
+        verdicts.append(result.verdict)
+    status = 0 if verdicts == ["agree", "disagree"] else 3 if "inconclusive" in verdicts else 1
+    return Reply("\n\n\n".join(parts), status)
+
+
+def report(folder: Annotated[Path, Argument(metavar="DIR", help="A saved result.")]) -> Reply:
+    """Draw a saved result's report again, without sampling."""
+    from weightspace.reports.html import check_report
+
+    result = ws.load(folder)
+    write_files(folder, {"report.html": text_writer(check_report(result))})
+    return Reply(describe(result, folder / "report.html"))
+
+
+def audit(
+    seed: flags.Seed = None,
+    out: Annotated[Path, Option(metavar="DIR", help="The folder for audit.html.")] = Path("out"),
+    as_json: flags.Json = False,
+) -> Reply:
+    """Check every statement of the derivation by an independent route, and five misprints."""
+    from weightspace.audit.run import run_audit
+    from weightspace.reports.audit import audit_report, audit_summary
+
+    require_writable(out, ["audit.html"])
+    record = run_audit(defaults.as_seed(seed))
+    write_files(out, {"audit.html": text_writer(audit_report(record))})
+    text = json.dumps(record) if as_json else audit_summary(record, out / "audit.html")
+    return Reply(text, EXIT_STATUS[record["verdict"]])
+
+
+def calibrate(
+    runs: Annotated[int, Option(help="NUTS runs on which a correct claim is checked.")] = 100,
+    power_runs: Annotated[
+        int | None, Option(help="How many of them also meet wrong claims. Default: all.")
+    ] = None,
+    alpha: flags.Alpha = defaults.ALPHA,
+    seed: flags.Seed = None,
+    jobs: Annotated[int, Option(min=1, help="Processes on this machine.")] = 1,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="A Dask scheduler (needs the 'dask' extra).")
+    ] = None,
+    out: Annotated[
+        Path, Option(metavar="DIR", help="The folder for calibration.html and .json.")
+    ] = Path("out"),
+    as_json: flags.Json = False,
+) -> Reply:
+    """Measure the checker itself: false alarms, and detection against the size of an error."""
+    from weightspace.reports.calibration import calibration_report, calibration_summary
+
+    require_writable(out, ["calibration.html", "calibration.json"])
+    with contextlib.ExitStack() as stack:
+        executor = _executor(stack, jobs, scheduler)
+        record = ws.calibrate(
+            runs, power_runs=power_runs, alpha=alpha, seed=seed, executor=executor
+        )
+    writers = {
+        "calibration.html": text_writer(calibration_report(record)),
+        "calibration.json": text_writer(json.dumps(record, indent=1) + "\n"),
+    }
+    write_files(out, writers)
+    text = json.dumps(record) if as_json else calibration_summary(record, out / "calibration.html")
+    return Reply(text)
+
+
+def _executor(stack: contextlib.ExitStack, jobs: int, scheduler: str | None) -> Executor | None:
+    if scheduler is not None and jobs > 1:
+        raise InputError("Give --jobs or --scheduler, not both.")
+    if scheduler is not None:
+        try:
+            from distributed import Client
+        except ImportError as error:
+            raise InputError('--scheduler needs the "dask" extra: pip install ".[dask]"') from error
+        client: Any = stack.enter_context(Client(scheduler, timeout=10, set_as_default=False))
+        executor: Executor = client.get_executor(pure=False)
+        return executor
+    if jobs == 1:
+        return None
+    import multiprocessing
+    from concurrent.futures import ProcessPoolExecutor
+
+    return stack.enter_context(ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn")))

@@ -1,0 +1,222 @@
+"""Reads the numbers of a CSV, TSV or xlsx table, a block of rows at a time."""
+
+import io
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from weightspace.arrays import Array
+from weightspace.errors import InputError, count, listing
+from weightspace.progress import progress
+from weightspace.tables import sources
+from weightspace.tables.cells import CellReader
+from weightspace.tables.header import Header, find_header, names_column
+from weightspace.tables.sources import Row
+
+HEAD_LINES = 200
+BLOCK_CELLS = 250_000
+# Tab comes first, and so wins for a single column, where a comma can only be a decimal mark.
+SEPARATORS = "\t,;"
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """The command line's options for tables."""
+
+    encoding: str | None = None
+    decimal: str | None = None
+    sheet: str | None = None
+    drop_missing: bool = False
+
+
+class Block(NamedTuple):
+    """Complete rows of the wanted columns, with their row numbers in the file."""
+
+    values: Array
+    numbers: np.ndarray
+
+
+class Table:
+    """A table on disk. `known_name` is a column that it must have, which marks the header."""
+
+    def __init__(self, path: Path, known_name: str, options: ReadOptions) -> None:
+        if not path.is_file():
+            raise InputError(
+                f"{path} is not a regular file." if path.exists() else f"There is no file {path}."
+            )
+        if options.decimal not in (None, ".", ","):
+            raise InputError(f"--decimal must be . or , but is {options.decimal!r}.")
+        self._path, self._options, self.where = path, options, str(path)
+        self.notes: list[str] = []
+        self.dropped = 0
+        self._sheet: list[Row] | None = None
+        self._separator = ""
+        if path.suffix.lower() in (".xlsx", ".xlsm"):
+            readings = self._choose_sheet(known_name)
+        else:
+            self._encoding = sources.choose_encoding(path, options.encoding, self.notes)
+            with sources.open_text(path, self._encoding) as file:
+                lines = next(sources.line_blocks(file, HEAD_LINES), [])
+            readings = {mark: list(sources.split_rows(lines, mark)) for mark in SEPARATORS}
+        readings = {key: [r for r in rows if not r.is_blank()] for key, rows in readings.items()}
+        if not all(readings.values()):
+            raise InputError(f"{self.where} is empty: it has no header and no rows.")
+        self._separator, place = find_header(readings, known_name)
+        self._header = Header.read(
+            readings[self._separator], place, known_name, self.where, self.notes
+        )
+
+    def _choose_sheet(self, known_name: str) -> dict[str, list[Row]]:
+        sheets = sources.read_sheets(self._path, self._options.sheet)
+        fitting = [
+            name
+            for name, rows in sheets.items()
+            if any(names_column(row, known_name) for row in rows[:HEAD_LINES])
+        ] or list(sheets)[:1]
+        if len(fitting) > 1:
+            raise InputError(
+                f"{self.where}: the sheets {listing(fitting)} each have a column {known_name!r}. "
+                "Choose one with --sheet."
+            )
+        if len(sheets) > 1:
+            self.notes.append(f"Read the sheet {fitting[0]!r} of {self.where}.")
+        self._sheet = sheets[fitting[0]]
+        return {"": self._sheet[:HEAD_LINES]}
+
+    @property
+    def columns(self) -> list[str]:
+        return list(self._header.positions)
+
+    def resolve(self, name: str) -> str:
+        """Return the column that a user means."""
+        return self._header.resolve(name, self.where)
+
+    def read(self, columns: Sequence[str]) -> Block:
+        """Read the whole table."""
+        return Block(*map(np.concatenate, zip(*self.blocks(columns), strict=True)))
+
+    def blocks(self, columns: Sequence[str]) -> Iterator[Block]:
+        """Yield the rows in bounded memory. Some errors can only be raised at the end."""
+        cells = CellReader(self.where, self._options.decimal, self._separator != ";")
+        missing: list[str] = []
+        kept = self.dropped = 0
+        for values, numbers in self._raw_blocks(columns, cells):
+            gaps = np.isnan(values)
+            incomplete = gaps.any(axis=1)
+            for k in np.flatnonzero(incomplete)[: 10 - len(missing)]:
+                missing.append(f"row {numbers[k]} (column {columns[gaps[k].argmax()]!r})")
+            self.dropped += int(incomplete.sum())
+            if not incomplete.all():
+                kept += int((~incomplete).sum())
+                progress.info(f"Read {kept:,} rows")
+                yield Block(values[~incomplete], numbers[~incomplete])
+        cells.finish()
+        if missing and not self._options.drop_missing:
+            more = ", …" if self.dropped > len(missing) else ""
+            raise InputError(
+                f"{self.where} has missing values in {count(self.dropped, 'row')}: "
+                f"{', '.join(missing)}{more}. Fill them in, or drop those rows with --drop-missing."
+            )
+        if not kept:
+            raise InputError(f"{self.where} has no {'complete ' * bool(missing)}rows of data.")
+        note = f"Dropped {count(self.dropped, 'row')} with missing values from {self.where}."
+        if missing and note not in self.notes:
+            self.notes.append(note)
+
+    def _raw_blocks(self, columns: Sequence[str], cells: CellReader) -> Iterator[Block]:
+        line = self._header.last_line + 1
+        if self._sheet is not None:
+            yield self._by_cell(self._sheet[line - 1 :], columns, cells)
+            return
+        with sources.open_text(self._path, self._encoding) as file:
+            list(itertools.islice(file, line - 1))
+            size = max(BLOCK_CELLS // self._header.usual_length, 1)
+            # A short first block settles the decimal mark, which pandas needs.
+            first = itertools.islice(sources.line_blocks(file, min(size, HEAD_LINES)), 1)
+            for lines in itertools.chain(first, sources.line_blocks(file, size)):
+                values = self._by_pandas(lines, columns, cells.settled)
+                if values is None:
+                    yield self._by_cell(self._sound_rows(lines, line), columns, cells)
+                else:
+                    yield Block(values, np.arange(line, line + len(lines)))
+                line += len(lines)
+
+    def _by_pandas(
+        self, lines: list[str], columns: Sequence[str], mark: str | None
+    ) -> Array | None:
+        """Parse a block of regular rows and plain numbers. Return None for any other."""
+        header, separator, text = self._header, self._separator, "".join(lines)
+        if '"' in text:
+            lengths = [len(row.cells) for row in sources.split_rows(lines, separator)]
+            lengths[-1] *= sources.quotes_close(lines[-1:], separator)
+        else:
+            lengths = [line.count(separator) + 1 for line in lines]
+        regular = lengths == [header.usual_length] * len(lines)
+        if not regular or header.usual_length < header.width or mark == separator or "\0" in text:
+            return None
+        wanted = [header.positions[name] for name in columns]
+        unnamed = self._unnamed(header.usual_length)
+        frame = pd.read_csv(
+            io.StringIO(text),
+            sep=separator,
+            names=range(header.usual_length),
+            usecols=wanted + unnamed,
+            decimal=mark or ".",
+            skipinitialspace=True,
+            skip_blank_lines=False,
+            keep_default_na=False,
+            na_values=[""],
+            float_precision="round_trip",
+            low_memory=False,
+        )
+        kinds = {dtype.kind for dtype in frame[wanted].dtypes}
+        if not kinds <= set("if" if mark else "i") or frame[unnamed].notna().any(axis=None):
+            return None
+        values: Array = frame[wanted].to_numpy(dtype=float)
+        return values if np.isfinite(values).all() else None
+
+    def _unnamed(self, length: int) -> list[int]:
+        taken = {*self._header.positions.values(), *self._header.index_columns}
+        return [k for k in range(length) if k not in taken]
+
+    def _sound_rows(self, lines: list[str], first_line: int) -> Iterator[Row]:
+        for row in sources.split_rows(lines, self._separator, first_line):
+            own = lines[row.number - first_line : row.last_line - first_line + 1]
+            spans = any("\n" in cell for cell in row.cells)
+            if spans and not sources.quotes_close(own, self._separator):
+                raise InputError(
+                    f"{self.where}, row {row.number}: a quote opens and does not close. Close or "
+                    "remove it."
+                )
+            yield row
+
+    def _by_cell(self, rows: Iterable[Row], columns: Sequence[str], cells: CellReader) -> Block:
+        """Read each cell on its own, so that an error can name it."""
+        header, values, numbers = self._header, [], []
+        wanted = [(header.positions[name], name) for name in columns]
+        for row in rows:
+            if row.is_blank():
+                continue
+            length = len(row.cells)
+            stray = [k for k in self._unnamed(length) if str(row.cells[k]).strip()]
+            lost_a_cell = length < header.usual_length and not row.cells[-1].strip()
+            if length < header.width or lost_a_cell or (stray and stray[-1] >= header.width):
+                raise InputError(
+                    f"{self.where}, row {row.number}: the row is ragged, with "
+                    f"{count(length - lost_a_cell, 'cell')} under {count(header.width, 'column')}. "
+                    "Give it one cell per column, quote any cell that holds the separator, or "
+                    "delete the row."
+                )
+            if stray:
+                raise InputError(
+                    f"{self.where}, row {row.number}, column {stray[0] + 1}: this column has "
+                    "values but no name. Name it in the header, or delete it."
+                )
+            values.append([cells.read(row.cells[k], row.number, name) for k, name in wanted])
+            numbers.append(row.number)
+        return Block(np.array(values).reshape(-1, len(columns)), np.array(numbers, dtype=int))
