@@ -8,31 +8,36 @@ from typing import Any
 import numpy as np
 import pymc as pm
 import pytensor
+import pytensor.tensor as pt
 from pymc.model.transform.conditioning import remove_value_transforms
 from pytensor.compile.mode import Mode
+from pytensor.graph.replace import vectorize_graph
 
 from weightspace.arrays import Array
 from weightspace.models.linear import LinearData, linear_model
 
 # A few hundred evaluations cost less in plain NumPy than any compiler would.
 INTERPRETED = Mode(linker="py", optimizer=None)
+CELLS_AT_ONCE = 4_000_000  # rows times points
 _one_at_a_time = threading.Lock()  # a PyTensor function has one set of buffers
 
 
 def linear_log_joint(data: LinearData, points: Array) -> Array:
     """Evaluate log p(y, w), row by row of the data, at each row of `points`."""
+    step = max(CELLS_AT_ONCE // len(data.y), 1)
     with _one_at_a_time:
         function = _linear_function(points.shape[1])
-        return np.array([function(w, *data) for w in points])
+        return np.hstack(
+            [function(points[k : k + step], *data) for k in range(0, len(points), step)]
+        )
 
 
 @functools.cache
 def _linear_function(size: int) -> Any:
-    model = linear_model(LinearData.placeholder(size))
-    inputs = {model[name]: model[name].type() for name in LinearData._fields}
-    return pytensor.function(
-        [*model.value_vars, *inputs.values()], model.logp(), givens=inputs, mode=INTERPRETED
-    )
+    data = LinearData(pt.dmatrix(), pt.dvector(), pt.dscalar(), pt.dvector(), pt.dmatrix())
+    model, points = linear_model(data, range(size)), pt.tensor(dtype="float64", shape=(None, size))
+    at_points = vectorize_graph(model.logp(), {model.value_vars[0]: points})
+    return pytensor.function([points, *data], at_points, mode=INTERPRETED)
 
 
 def model_log_joint(model: pm.Model) -> Callable[[Mapping[str, Array]], Array]:

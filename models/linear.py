@@ -10,13 +10,16 @@ from weightspace.arrays import Array
 
 
 class LinearData(NamedTuple):
-    """All that the model is given. X has a row per observation, and Σp = prior_chol prior_cholᵀ."""
+    """All that the model is given, as arrays or as PyTensor variables.
 
-    X: Array
-    y: Array
-    noise_sd: float
-    prior_mean: Array
-    prior_chol: Array
+    X has a row per observation, and `prior_chol` is the lower Cholesky factor of Σp.
+    """
+
+    X: Any
+    y: Any
+    noise_sd: Any
+    prior_mean: Any
+    prior_chol: Any
 
     @classmethod
     def from_cov(
@@ -25,25 +28,12 @@ class LinearData(NamedTuple):
         """Take the prior as a covariance."""
         return cls(X, y, noise_sd, prior_mean, np.linalg.cholesky(prior_cov))
 
-    @classmethod
-    def placeholder(cls, size: int) -> "LinearData":
-        """Return data with which to compile a model of `size` weights."""
-        return cls(np.ones((2, size)), np.ones(2), 1.0, np.zeros(size), np.eye(size))
 
-
-def linear_model(data: LinearData, names: Sequence[str] | None = None) -> pm.Model:
-    """w ~ N(m, Σp); f(x) = xᵀw; y ~ N(f(x), σ²).
-
-    Every input is a `pm.Data`, so that one compiled model serves all problems with as many
-    weights.
-    """
-    size = len(data.prior_mean)
-    with pm.Model(coords={"weight": names or range(size)}, check_bounds=False, model=None) as model:
-        X, y, noise_sd, prior_mean, prior_chol = (
-            pm.Data(name, np.asarray(value)) for name, value in data._asdict().items()
-        )
-        w = pm.MvNormal("w", mu=prior_mean, chol=prior_chol, shape=size, dims="weight")
-        pm.Normal("observed", mu=latent(X, w), sigma=noise_sd, observed=y, shape=X.shape[0])
+def linear_model(data: LinearData, names: Sequence[object]) -> pm.Model:
+    """w ~ N(m, Σp); f(x) = xᵀw; y ~ N(f(x), σ²)."""
+    with pm.Model(coords={"weight": names}, check_bounds=False, model=None) as model:
+        w = pm.MvNormal("w", data.prior_mean, chol=data.prior_chol, shape=len(names), dims="weight")
+        pm.Normal("y", latent(data.X, w), data.noise_sd, observed=data.y, shape=data.X.shape[0])
     return model
 
 

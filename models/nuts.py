@@ -9,6 +9,7 @@ from typing import Any, Protocol
 import numpy as np
 import nutpie
 import pymc as pm
+from pytensor.graph.traversal import graph_inputs
 
 from weightspace.draws import CHAINS, Draws
 from weightspace.models.stack import LOW_RANK
@@ -29,7 +30,7 @@ class Engine(Protocol):
     """A model that is ready to be sampled."""
 
     def run(self, length: int, seed: int, tuning: Tuning, data: Mapping[str, Any]) -> Draws:
-        """Draw four chains of `length`, with `data` in place of the model's `pm.Data`."""
+        """Draw four chains of `length`, with `data` in place of the shared variables so named."""
 
 
 class Nutpie:
@@ -79,7 +80,9 @@ class PyMC:
         self._model, self._names = model, names
 
     def run(self, length: int, seed: int, tuning: Tuning, data: Mapping[str, Any]) -> Draws:
-        pm.set_data(dict(data), model=self._model)
+        for variable in graph_inputs(self._model.basic_RVs):
+            if variable.name in data:
+                variable.set_value(data[variable.name])
         logger = logging.getLogger("pymc")
         level = logger.level
         logger.setLevel(logging.CRITICAL)  # health is judged later, on all stages together

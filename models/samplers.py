@@ -15,6 +15,7 @@ from weightspace.models.coordinates import Coordinates, reduce_rows
 from weightspace.models.density import linear_log_joint
 from weightspace.models.linear import LinearData, linear_model
 from weightspace.models.nuts import Engine, Nutpie, PyMC, Tuning
+from weightspace.models.swappable import open_data, pack
 from weightspace.progress import progress
 
 LITERAL_MAX_CELLS = 5_000  # rows times weights
@@ -74,7 +75,9 @@ class LinearSampler(Sampler):
         rows, size = data.X.shape
         with _compiling:
             engine = (
-                _compiled(size) if sampler == "nutpie" else PyMC(linear_model(data, names), ["w"])
+                _compiled(size)
+                if sampler == "nutpie"
+                else PyMC(linear_model(open_data(size), names), ["w"])
             )
         super().__init__(engine, {"w": {"weight": tuple(names)}}, seed, Tuning(tune=400))
         self._data = data
@@ -82,7 +85,7 @@ class LinearSampler(Sampler):
         self._move_to(Coordinates.unitless(data))
         for _ in range(MAX_PILOTS):
             progress.info("Finding the posterior with a pilot run")
-            run = self._run(max(250, 5 * size), PILOT, self._restated._asdict())
+            run = self._run(max(250, 5 * size), PILOT, pack(self._restated))
             pilot = run.variables["w"].reshape(-1, size)
             if not pilot.std(axis=0).all():
                 break  # stuck, which the health check will report
@@ -97,7 +100,7 @@ class LinearSampler(Sampler):
         self._restated = reduce_rows(restated) if self._reduced else restated
 
     def _stage(self, length: int) -> Draws:
-        run = self._run(length, self._tuning, self._restated._asdict())
+        run = self._run(length, self._tuning, pack(self._restated))
         return replace(run, variables={"w": self._coordinates.to_weights(run.variables["w"])})
 
     def sampled_log_joint(self, w: Array) -> Array:
@@ -110,4 +113,4 @@ class LinearSampler(Sampler):
 
 @functools.lru_cache(maxsize=32)
 def _compiled(size: int) -> Engine:
-    return Nutpie(linear_model(LinearData.placeholder(size)), ["w"], near_zero=True)
+    return Nutpie(linear_model(open_data(size), range(size)), ["w"], near_zero=True)

@@ -85,8 +85,8 @@ def health_figures(evidence: Evidence) -> list[Picture]:
             azp.plot_ess_evolution,
             _posterior(standard[:, :leading]),
             "Effective sample size",
-            f"Over the first {leading:,} draws of each chain, bulk and tail ESS should grow in "
-            f"proportion to the draws, and pass the line at 400.{some}",
+            f"Over the first {leading:,} draws of each chain, bulk ESS (blue) and tail ESS should "
+            f"grow in proportion to the draws, and pass the line at 400.{some}",
             labeller=labeller,
             n_points=6,
         ),

@@ -120,6 +120,7 @@ def density_witness(evidence: Evidence) -> Picture | None:
         return None
     figure, (axes,) = panels(1)
     axes.axhspan(-density.allowance, density.allowance, color=BLUE, alpha=0.15, linewidth=0)
+    axes.axhline(0, color=GREY, linewidth=0.6)
     varies = density.status == "varies"
     axes.plot(
         density.log_q, density.gaps, "x" if varies else ".", color=VERMILION if varies else BLUE

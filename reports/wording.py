@@ -20,6 +20,8 @@ def shortened(text: str, most: int = 34) -> str:
 
 def to_precision(value: float, error: float) -> str:
     """Write a value with enough digits to show a difference of `error`."""
+    if abs(value) < 1e-9 * error:
+        return "0"  # round-off
     known = value != 0 and error > 0 and math.isfinite(value) and math.isfinite(error)
     digits = math.floor(math.log10(abs(value))) - math.floor(math.log10(error)) + 2 if known else 6
     return f"{value:.{min(max(digits, 3), 16)}g}"

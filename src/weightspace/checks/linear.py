@@ -181,7 +181,7 @@ def confirmed_source(
                 )
             )
         status, spread = confirmation[0].status, confirmation[0].spread
-        if status == "varies" or (spread or 0.0) > options.tolerance / 10:
+        if status == "varies" or spread is None or spread > options.tolerance / 10:
             fault = "the sampled density could not be confirmed against the row-by-row model"
             return replace(draws, faults=(fault,))
         return draws

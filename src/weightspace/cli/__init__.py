@@ -1,5 +1,7 @@
 """The command line. Each command imports what it needs when it runs, so that start-up is quick."""
 
+import gc
+
 import typer
 
 from weightspace.cli import check, fit, tools
@@ -19,4 +21,10 @@ for command in (tools.demo, check.check, fit.fit, tools.report, tools.audit, too
 
 def main() -> None:
     """Run the command line."""
-    app(prog_name="weightspace")
+    # Importing and compiling make millions of lasting objects. Searching them for cycles, as
+    # they come and again at exit, would take seconds.
+    gc.set_threshold(200_000, 20, 100)
+    try:
+        app(prog_name="weightspace")
+    finally:
+        gc.freeze()

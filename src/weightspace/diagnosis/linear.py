@@ -102,8 +102,9 @@ def _pattern(part: str, values: Array, right: Parts, names: tuple[str, ...]) -> 
     if ratio > 0 and uniform and (true.size > 1 or part in ("cov", "f_var")):
         return f"is {times_too(ratio)}"
     labels = [f"point {k + 1}" if part.startswith("f_") else repr(names[k]) for k in worst]
-    size = f"{abs(errors[worst]):.3g} in units of the true variances"
-    return (
-        f"is off by {off_by_sds(errors[worst]) if part.endswith('mean') else size} at "
-        f"{' and '.join(dict.fromkeys(labels))} ({values[worst]:.6g} for {true[worst]:.6g})"
-    )
+    where = f"at {' and '.join(dict.fromkeys(labels))} ({values[worst]:.6g} for {true[worst]:.6g})"
+    if part.endswith("mean"):
+        return f"is off by {off_by_sds(errors[worst])} {where}"
+    if len(set(worst)) == 1 and values[worst] > 0 and true[worst] > 0:
+        return f"is {times_too(values[worst] / true[worst])} {where}"
+    return f"is off by {abs(errors[worst]):.3g} of the product of the sds {where}"
