@@ -20,7 +20,7 @@ import weightspace as ws
 def nist_problems(folder: Path) -> Iterator[tuple[str, ws.Problem, dict[str, Any]]]:
     """Yield each set with a very wide prior, and its certified values."""
     for name, certified in json.loads((folder / "certified.json").read_text()).items():
-        table = pd.read_csv(folder / f"{name}.csv", float_precision="round_trip")
+        table = pd.read_csv(folder / f"{name}.csv")
         degree = certified.get("degree")
         problem = ws.Problem(
             table.drop(columns="y"),

@@ -1,4 +1,7 @@
-"""Times weightspace beside its peers: python benchmarks/speed.py [sampling process algebra startup]."""
+"""Times weightspace beside its peers.
+
+python benchmarks/speed.py [startup] [process] [algebra] [sampling]
+"""
 
 import sys
 import tempfile

@@ -37,7 +37,10 @@ def _linear_function(size: int) -> Any:
     data = LinearData(pt.dmatrix(), pt.dvector(), pt.dscalar(), pt.dvector(), pt.dmatrix())
     model, points = linear_model(data, range(size)), pt.tensor(dtype="float64", shape=(None, size))
     at_points = vectorize_graph(model.logp(), {model.value_vars[0]: points})
-    return pytensor.function([points, *data], at_points, mode=INTERPRETED)
+    # PyMC multiplies the prior's factor out and factors it again, which fails when it is
+    # ill-conditioned. The rewrites undo that.
+    mode = Mode(linker="py", optimizer="fast_run").excluding("fusion", "inplace", "BlasOpt")
+    return pytensor.function([points, *data], at_points, mode=mode)
 
 
 def model_log_joint(model: pm.Model) -> Callable[[Mapping[str, Array]], Array]:

@@ -62,6 +62,7 @@ def save(result: Result, folder: str | PathLike[str]) -> Path:
                 for key in ("probes", "density", "health", "moments", "curves")
             },
         }
+        record["sha256"] = _seal(record)
         lines = (f"{json.dumps(k)}: {json.dumps(v, allow_nan=False)}" for k, v in record.items())
         text_writer("{\n" + ",\n".join(lines) + "\n}\n")(path)
 
@@ -91,6 +92,8 @@ def load(folder: str | PathLike[str]) -> Result:
                 f"{path} is in format {record['format_version']}, which is newer than this "
                 f"weightspace reads ({FORMAT_VERSION}). Upgrade weightspace."
             )
+        if record.pop("sha256") != _seal(record):
+            raise ValueError("its content does not match its checksum")
         if _digest(path / "draws.nc") != record["draws_sha256"]:
             raise InputError(f"{path / 'draws.nc'} is damaged, or belongs to another result.")
         return _rebuild(record, path / "draws.nc")
@@ -128,6 +131,11 @@ def _numbers(section: dict[str, Any]) -> dict[str, Any]:
         floats = table.columns.difference([*TEXT_COLUMNS, *INDEX_COLUMNS])
         restored["table"] = table.astype(dict.fromkeys(floats, float))
     return restored
+
+
+def _seal(record: dict[str, Any]) -> str:
+    """Hash the content, whatever its layout, so that a changed digit cannot pass unnoticed."""
+    return hashlib.sha256(json.dumps(record, sort_keys=True).encode()).hexdigest()
 
 
 def _digest(path: Path) -> str:

@@ -43,7 +43,8 @@ def fit(
     parsed = as_basis(basis_option(basis))
     reading = ReadOptions(encoding, decimal, sheet, drop_missing)
     source = open_source(data, target, features, predict, reading)
-    with warnings.catch_warnings(record=True) as caught:
+    with warnings.catch_warnings(record=True, action="ignore") as caught:
+        warnings.simplefilter("default", RuntimeWarning)  # lost precision belongs in the notes
         post, assumptions, rows = fit_in_blocks(
             lambda: (block.values for block in source.table.blocks(source.columns)),
             source.inputs,

@@ -171,7 +171,6 @@ class Table:
             skip_blank_lines=False,
             keep_default_na=False,
             na_values=[""],
-            float_precision="round_trip",
             low_memory=False,
         )
         kinds = {dtype.kind for dtype in frame[wanted].dtypes}

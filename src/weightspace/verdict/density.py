@@ -69,14 +69,16 @@ class Normal:
     def noise(self, w: Array) -> float:
         """Bound what round-off does to log q when the claim was computed by inverting A.
 
-        An explicit inverse leaves a residual of about ε|C||A|, which acts on the mean and on
-        w − mean. Its effect on log q is that error times the gradient, A(w − mean).
+        An explicit inverse C leaves a residual of about ε|C||A| on one side or ε|A||C| on the
+        other. Either acts on the mean and on w − mean, and moves log q through its gradient.
         """
         sd, axes, eigenvalues = self.whitening.sd, self.whitening.axes, self.whitening.eigenvalues
         cov, precision = (axes * eigenvalues) @ axes.T, (axes / eigenvalues) @ axes.T
-        offset = (w - self.mean) / sd
-        residual = np.abs(offset @ precision) @ np.abs(cov) @ np.abs(precision)
-        return 2 * EPS * _rms((residual * (np.abs(offset) + np.abs(self.mean) / sd)).sum(axis=1))
+        offset, mean = (w - self.mean) / sd, self.mean / sd
+        residual, gradient = EPS * np.abs(cov) @ np.abs(precision), np.abs(offset @ precision)
+        left = (gradient @ residual * (np.abs(offset) + np.abs(mean))).sum(axis=1)
+        right = np.abs(precision @ mean) @ residual @ np.abs(offset).T
+        return _rms(left + right)
 
 
 def normal_witness(

@@ -74,6 +74,13 @@ def read_distribution(
 
 def _scores(distribution: Any, x: Array) -> Array:
     probability = distribution.cdf(x)
+    # Where the density soars at a bound, draws round onto it. Spread them over the mass that
+    # lies within one float of the bound.
+    for bound, level, inward in zip(distribution.support(), (0, 1), (np.inf, -np.inf), strict=True):
+        if (on_bound := x == bound).any():
+            reach = distribution.cdf(np.nextafter(bound, inward)) - level
+            share = np.random.default_rng(0).random(x.shape)
+            probability = np.where(on_bound, level + share * reach, probability)
     return np.asarray(np.clip(special.ndtri(probability), -MAX_SCORE, MAX_SCORE))
 
 

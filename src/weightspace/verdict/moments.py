@@ -57,6 +57,9 @@ def compare(draws: Draws, targets: Sequence[Target], alpha: float) -> Moments:
         z = np.where(excess > 0, np.sign(difference) * excess / mcse, 0.0)
         error = np.where(excess > 0, np.sign(difference) * excess / scale, 0.0)
         noise = np.where(scale > 0, mcse / scale, 0.0)
+        # A mean so far from zero that its last digits matter is not known to the tolerance.
+        coarse = (columns["quantity"] == "mean") & (columns["space"] == "raw") & (scale > slack)
+        blur = np.where(coarse, slack / scale, 0.0)
     second_order = np.isin(columns["quantity"], ["variance", "covariance"])
 
     def catches(rows: np.ndarray) -> float | None:
@@ -65,7 +68,7 @@ def compare(draws: Draws, targets: Sequence[Target], alpha: float) -> Moments:
     return Moments(
         table=pd.DataFrame({**columns, "z": z, "error": error}),
         threshold=limit,
-        widest=float((np.abs(error) + limit * noise).max()),
+        widest=float((np.abs(error) + blur + limit * noise).max()),
         catches_mean=catches(~second_order),
         catches_variance=catches(second_order),
         least_ess=float(tally.ess),
@@ -123,8 +126,9 @@ def _compare_view(tally: _Tally, values: Array, target: Target, transform: Array
             "scale": scale * units,
         }
 
+    grain = np.abs(matrix) @ np.abs(values[:, -1]).max(axis=0)  # sets the draws' own round-off
     if target.mean is not None:
-        size = np.abs(target.mean) + np.abs(values[:, -1]).max(axis=0)
+        slack = np.abs(matrix) @ np.abs(target.mean) + grain
         tally.add(
             sampled,
             0,
@@ -133,13 +137,14 @@ def _compare_view(tally: _Tally, values: Array, target: Target, transform: Array
             label=labels,
             first=np.arange(len(labels)),
             second=-1,
-            **numbers(matrix @ target.mean, sampled.mean, np.abs(matrix) @ size, sampled.sd, unit),
+            **numbers(matrix @ target.mean, sampled.mean, slack, sampled.sd, unit),
         )
     if target.spread is not None:
         cov = (target.spread + target.spread.T) / 2 if joint else np.diag(target.spread)
         i, j = sampled.pairs
         claimed = (matrix @ cov @ matrix.T)[i, j]
         size = np.abs(matrix) @ np.sqrt(np.abs(np.diag(cov)))
+        slack = size[i] * size[j] + ROUND_OFF * grain[i] * grain[j]
         scale = sampled.sd[i] * sampled.sd[j]
         tally.add(
             sampled,
@@ -149,7 +154,7 @@ def _compare_view(tally: _Tally, values: Array, target: Target, transform: Array
             label=np.where(i == j, labels[i], labels[i] + " and " + labels[j]),
             first=i,
             second=j,
-            **numbers(claimed, sampled.second, size[i] * size[j], scale, unit[i] * unit[j]),
+            **numbers(claimed, sampled.second, slack, scale, unit[i] * unit[j]),
         )
 
 

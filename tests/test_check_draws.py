@@ -1,0 +1,159 @@
+"""The verdict on draws whose truth is known."""
+
+import arviz_base
+import numpy as np
+import pytest
+from arviz_stats.base import array_stats
+from scipy import signal, stats
+
+import weightspace as ws
+from weightspace.draws import Draws
+from weightspace.verdict.mcse import sample_moments
+from weightspace.verdict.moments import compare
+from weightspace.verdict.targets import Target
+
+SHAPE = (4, 40_000)
+
+
+def autoregressive(rng, phi, shape):
+    """Stationary standard normal chains with lag-one correlation phi."""
+    noise = rng.standard_normal(shape)
+    noise[:, 1:] *= np.sqrt(1 - phi**2)
+    return signal.lfilter([1], [1, -phi], noise, axis=1)
+
+
+def test_arrays_arviz_data_and_files_give_one_answer(problem, exact_draws, tmp_path):
+    tree = arviz_base.from_dict({"posterior": {"beta": exact_draws}})
+    tree.to_netcdf(tmp_path / "draws.nc", engine="h5netcdf")
+    post = ws.posterior(problem)
+    forms = (exact_draws, tree, tree["posterior"], tree["posterior"]["beta"], tmp_path / "draws.nc")
+    results = [ws.check_draws(draws, post) for draws in forms]
+    assert {result.verdict for result in results} == {"agree"}
+    assert len({tuple(result.comparisons["z"]) for result in results}) == 1
+
+
+def test_predictions_from_foreign_draws(problem, exact_draws):
+    X_new = np.random.default_rng(1).normal(size=(40, 3))
+    found = ws.posterior(problem).predict(X_new)
+    right = ws.Claim(f_mean=found.mean, f_var=found.f_var)
+    wrong = ws.Claim(f_var=found.f_var * np.append(np.ones(39), 1.2))
+    assert ws.check_draws(exact_draws, right, X_new=X_new).verdict == "agree"
+    assert "f*[40]" in ws.check_draws(exact_draws, wrong, X_new=X_new).diagnosis
+
+
+def test_a_pattern_is_described(problem, exact_draws):
+    post = ws.posterior(problem)
+    diagnosis = ws.check_draws(exact_draws, ws.Claim(post.mean, 2 * post.cov)).diagnosis
+    assert "location of w is not rejected" in diagnosis
+    assert float(diagnosis.split("covariance of w is ")[1][:4]) == pytest.approx(2, abs=0.05)
+
+
+def test_whitening_shows_a_narrow_direction():
+    draws = np.random.default_rng(1).multivariate_normal(
+        [0, 0], [[1, 0.999], [0.999, 1]], (4, 2000)
+    )
+    result = ws.check_draws(draws, ws.Claim([0, 0], [[1, 0.99], [0.99, 1]]))
+    assert result.verdict == "disagree"
+    assert set(result._evidence.moments.rejected()["space"]) == {"whitened"}
+    assert ws.check_draws(draws, ws.Claim([0.01, -0.01])).verdict == "disagree"
+    assert ws.check_draws(draws, ws.Claim([0, 0], np.ones((2, 2)))).verdict == "disagree"
+
+
+def test_a_mean_lost_in_round_off_earns_no_agreement():
+    draws = 1e13 + np.random.default_rng(1).standard_normal(SHAPE)
+    assert ws.check_draws(draws, ws.Claim(1e13 + 0.1)).verdict == "inconclusive"
+
+
+SICK = {
+    "short": lambda draws: draws[:, :30],
+    "one chain": lambda draws: draws[:1],
+    "constant": lambda draws: np.ones_like(draws),
+    "one stuck chain": lambda draws: np.concatenate([draws[:3], np.ones_like(draws[:1])]),
+    "chains apart": lambda draws: draws + np.arange(4)[:, None, None],
+    "copied chains": lambda draws: draws[[0, 0, 1, 1]],
+    "divergent": lambda draws: arviz_base.from_dict(
+        {"posterior": {"w": draws}, "sample_stats": {"diverging": draws[..., 0] > 2}}
+    ),
+}
+
+
+@pytest.mark.parametrize("ailment", SICK)
+def test_a_failed_sampler_neither_confirms_nor_condemns(problem, exact_draws, ailment):
+    post = ws.posterior(problem)
+    for claim in (post, ws.Claim(post.mean + 5, post.cov)):
+        assert ws.check_draws(SICK[ailment](exact_draws), claim).verdict == "inconclusive"
+
+
+CLOSE = [[1, 0.999], [0.999, 1]]
+PAIRS = {
+    "skewed": (stats.gamma(4), stats.norm(4, 2)),  # the same mean and variance
+    "bounded": (stats.beta(0.5, 2), stats.beta(0.55, 2)),
+    "piled on its bounds": (stats.beta(0.1, 0.1), stats.beta(0.12, 0.12)),
+    "no mean": (stats.cauchy(), stats.cauchy(0, 1.1)),
+    "cut tail": (stats.norm(), stats.truncnorm(-3.5, np.inf)),
+    "new interface": (stats.norm(1, 2), stats.Normal(mu=1.2, sigma=2)),
+    "normal": (stats.multivariate_normal([1, 2], CLOSE), stats.multivariate_t([1, 2], CLOSE, 5)),
+    "student": (
+        stats.multivariate_t([1, 2], CLOSE, 3),
+        stats.multivariate_t([1, 2], [[1, 0.998], [0.998, 1]], 3),
+    ),
+    "dirichlet": (stats.dirichlet([1, 2, 3]), stats.dirichlet([1.1, 2.2, 3.3])),
+}
+
+
+@pytest.mark.parametrize("name", PAIRS)
+def test_scipy_distributions(name):
+    true, wrong = PAIRS[name]
+    draws = true.rvs(size=SHAPE, random_state=1)
+    ws.testing.assert_agrees(ws.check_draws(draws, true))
+    assert ws.check_draws(draws, wrong).verdict == "disagree"
+
+
+@pytest.mark.parametrize("phi", [-0.5, 0.0, 0.6, 0.97])
+def test_mcse_matches_arviz_and_theory(phi):
+    # Both estimates have a relative sd of up to 5% here, so 25% is five of those.
+    x = autoregressive(np.random.default_rng(1), phi, (*SHAPE, 2))
+    found = sample_moments(x, np.ones(2), joint=True)
+    series = [x[..., 0], x[..., 1], x[..., 0] ** 2, x[..., 0] * x[..., 1], x[..., 1] ** 2]
+    ours = np.append(found.mean.mcse, found.second.mcse)
+    of_mean, of_product = (1 + phi) / (1 - phi), (1 + phi**2) / (1 - phi**2)
+    theory = np.sqrt(
+        np.array([of_mean, of_mean, 2 * of_product, of_product, 2 * of_product]) / 160_000
+    )
+    assert ours == pytest.approx(
+        [float(array_stats.mcse(s, method="mean")) for s in series], rel=0.25
+    )
+    assert ours == pytest.approx(theory, rel=0.25)
+
+
+@pytest.mark.parametrize("phi", [0.0, 0.8])
+def test_family_wise_false_alarms(phi):
+    """Fails by chance at most once in 1,000; without the correction the rate is over 40%."""
+    rng, runs = np.random.default_rng(1), 300
+    target = Target("w", tuple("abcd"), lambda d: d.flat("w"), np.zeros(4), np.eye(4), whiten=True)
+    alarms = sum(
+        len(
+            compare(
+                Draws({"w": autoregressive(rng, phi, (4, 1000, 4))}, {}), [target], 0.05
+            ).rejected()
+        )
+        > 0
+        for _ in range(runs)
+    )
+    assert stats.binomtest(alarms, runs, 0.05, alternative="greater").pvalue > 0.001
+
+
+@pytest.mark.parametrize(
+    ("draws", "message"),
+    [
+        (np.zeros((100, 3)), r"\(chain, draw, D\)"),
+        (np.full((4, 10, 3), np.nan), "NaN"),
+        (np.zeros((4, 10, 2)), "needs"),
+        (np.zeros((4, 0, 3)), "non-empty"),
+        ("absent.nc", "no file"),
+        (__file__, "not a readable netCDF"),
+    ],
+)
+def test_bad_draws(draws, message):
+    with pytest.raises(ws.InputError, match=message):
+        ws.check_draws(draws, ws.Claim(np.zeros(3)))

@@ -1,0 +1,51 @@
+"""The density witness against round-off."""
+
+import numpy as np
+import pytest
+from scipy import linalg
+
+import weightspace as ws
+from weightspace.checks.linear import linear_case
+from weightspace.draws import Draws
+from weightspace.options import Options
+
+
+def conditioned(log_condition, rng):
+    rows, axes = np.linalg.qr(rng.normal(size=(20, 3)))[0], np.linalg.qr(rng.normal(size=(3, 3)))[0]
+    X = rows * np.logspace(0, log_condition / 2, 3) @ axes
+    y = X @ rng.normal(size=3) + 0.5 * rng.normal(size=20)
+    return ws.Problem(X, y, noise_sd=0.5, prior_sd=30, X_new=X[:1])
+
+
+def status(problem, mean, cov, rng):
+    post = ws.posterior(problem)
+    w = post.mean + linalg.solve_triangular(post._weights.root, rng.normal(size=(3, 64))).T
+    case, _ = linear_case(problem, ws.Claim(mean, cov), Options(seed=1))
+    return case.invalid or case.density(Draws({"w": w[None]}, {})).status
+
+
+@pytest.mark.parametrize("log_condition", range(17))
+def test_no_false_alarm_at_any_condition_number(log_condition):
+    rng = np.random.default_rng(log_condition)
+    allowed = {"constant"} if log_condition <= 6 else {"constant", "abstains"}
+    for _ in range(8):
+        p = conditioned(log_condition, rng)
+        post = ws.posterior(p)
+        assert status(p, post.mean, post.cov, rng) in allowed
+        if log_condition <= 12:  # beyond, an explicit inverse is no longer a correct claim
+            cov = np.linalg.inv(p.X.T @ p.X / 0.25 + np.eye(3) / 900)
+            assert status(p, cov @ (p.X.T @ p.y) / 0.25, cov, rng) in allowed
+
+
+def test_it_abstains_where_precision_runs_out():
+    rng = np.random.default_rng(1)
+    post = ws.posterior(problem := conditioned(16, rng))
+    assert status(problem, post.mean, post.cov, rng) == "abstains"
+
+
+@pytest.mark.parametrize("entry", [(0, 0), (2, 2), (0, 1)])
+def test_one_part_in_a_hundred_thousand_is_caught(problem, entry):
+    post = ws.posterior(problem)
+    cov = post.cov.copy()
+    cov[entry] = cov[entry[::-1]] = cov[entry] * (1 + 1e-5)
+    assert status(problem, post.mean, cov, np.random.default_rng(1)) == "varies"

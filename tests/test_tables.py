@@ -1,0 +1,162 @@
+"""Tables as people save them. Every case runs with whole and with tiny blocks."""
+
+import datetime
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+
+import weightspace as ws
+from weightspace.tables import reader
+from weightspace.tables.reader import ReadOptions, Table
+
+CLEAN = "größe,b,y\n1.5,-2,3.25\n4,5e-3,6\n7,1000,0.125\n2,3,4.5\n1,2.5,3\n9,8,7.75\n"
+VALUES = [[float(cell) for cell in line.split(",")] for line in CLEAN.splitlines()[1:]]
+NAMES = ["größe", "b", "y"]
+FRAME = pd.DataFrame(VALUES, columns=NAMES)
+LONG = "a,b,y\n" + "1,2.5,3\n" * 8
+
+
+@pytest.fixture(autouse=True, params=["whole", "tiny blocks"])
+def _block_size(request, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    if request.param == "tiny blocks":
+        monkeypatch.setattr(reader, "BLOCK_CELLS", 6)
+
+
+def read(content, target="y", columns=None, name="t.csv", **options):
+    if content is not None:
+        Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    table = Table(Path(name), target, ReadOptions(**options))
+    table.resolve(target)
+    return table, table.read(columns or table.columns).values.tolist()
+
+
+def each_line(change):
+    return "".join(change(line) + "\n" for line in CLEAN.splitlines())
+
+
+FORMS = {
+    "semicolon": CLEAN.replace(",", ";"),
+    "tab": CLEAN.replace(",", "\t"),
+    "decimal comma": CLEAN.replace(",", ";").replace(".", ","),
+    "quoted decimal comma": each_line(lambda s: ",".join(f'"{c}"' for c in s.split(","))).replace(
+        ".", ","
+    ),
+    "bom": CLEAN.encode("utf-8-sig"),
+    "utf-16": CLEAN.encode("utf-16"),
+    "utf-16 big-endian": b"\xfe\xff" + CLEAN.encode("utf-16-be"),
+    "windows-1252": CLEAN.encode("cp1252"),
+    "crlf": CLEAN.replace("\n", "\r\n"),
+    "cr": CLEAN.replace("\n", "\r"),
+    "no last line end": CLEAN.strip(),
+    "quotes and spaces": each_line(lambda s: ",".join(f' "{c}" ' for c in s.split(","))),
+    "spaces": CLEAN.replace(",", " , "),
+    "blank rows": "\n" + CLEAN.replace("\n", "\n\n,,\n"),
+    "trailing separator": CLEAN.replace("\n", ",\n"),
+    "trailing separator below the header": CLEAN.replace("\n", ",\n").replace("y,", "y"),
+    "titles": 'Survey, 2020,,\n# columns: größe, b, y\nSource: "them"\n\n' + CLEAN,
+    "numpy header": "# " + CLEAN,
+    "pandas index": FRAME.to_csv(),
+    "pandas index twice": FRAME.rename_axis("Unnamed: 0").reset_index().to_csv(),
+    "r write.csv": FRAME.rename(index=lambda k: f"row {k}").to_csv(quoting=2),
+    "r write.table": FRAME.rename(index=lambda k: k + 1).to_csv(sep="\t", index_label=False),
+    "empty first column": each_line(lambda s: "," + s),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_reads_as_the_clean_file(form):
+    table, values = read(FORMS[form], target="Y")
+    assert (table.columns, values) == (NAMES, VALUES)
+    assert any("index" in note for note in table.notes) == form.startswith(("pandas", "r "))
+
+
+def test_other_encodings():
+    table, values = read("身高,y\n1,2\n".encode("gb18030"), encoding="gb18030")
+    assert (table.columns, values) == (["身高", "y"], [[1, 2]])
+
+
+def test_unused_columns_may_hold_anything():
+    content = 'note,a,y\n"two\nlines, too",1,2\n5" nail,3,4\n,5,6\n2020-01-01,7,8\n'
+    assert read(content, columns=["a", "y"])[1] == [[1, 2], [3, 4], [5, 6], [7, 8]]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ('a,y\n"1,234",2\n', r"t.csv, row 2, column 'a': '1,234' is ambiguous.*--decimal"),
+        ("a;y\n1.234;2\n", "ambiguous"),
+        ("a;y\n1,5;2\n2,5;2\n3,5;2\n1.234;2\n", r"row 5, column 'a'.*beside '1,5'"),
+        (LONG + '"1,234",2,3\n', r"row 10, column 'a'.*ambiguous"),
+        (LONG + '"1,234.5",2,3\n', "thousands separators"),
+        ("a,a,y\n1,2,3\n", r"row 1: columns 1, 2 have the duplicate name 'a'"),
+        (LONG + "1,2\n", "row 10: the row is ragged"),
+        (LONG + "1,2,3,4\n", "row 10: the row is ragged"),
+        (LONG.replace("\n", ",\n") + "1,2,\n", "row 10: the row is ragged"),
+        ("a,y\n3,5,2\n7,5,4\n", "row 2: the row is ragged"),
+        (LONG + "1,2020-01-31,3\n", r"row 10, column 'b'.*date.*--features"),
+        (LONG + "True,2,3\n" * 4, "row 10, column 'a': 'True' is text"),
+        (LONG + "1_000,2,3\n", "is text"),
+        (LONG + "inf,2,3\n", "infinite"),
+        (LONG + "1e999,2,3\n", "too large"),
+        (LONG + '1,2,"3\n1,2,3\n', "row 10: a quote opens"),
+        ("a,y\nm,kg\n1,2\n", "row 2, column 'a': 'm' is text"),
+        ("a,y\n1,2\na,y\n3,4\n", "row 3, column 'a': 'a' is text"),
+        ("1,2\na,y\n3,4\n", "data above the header"),
+        ("a,,y\n1,2,3\n", "column 2: this column has values but no name"),
+        (
+            LONG + "1,,3\nNA,2,3\n",
+            r"2 rows: row 10 \(column 'b'\), row 11 \(column 'a'\).*--drop-m",
+        ),
+        ("Title\nab;yy\n1;2\n", "no column 'y'. The nearest names are 'yy', 'ab'"),
+        ("1,2\n3,4\n", "no header"),
+        ("a,y\n", "no rows"),
+        ("", "empty"),
+        (b"\x00\x01\x02", "--encoding"),
+    ],
+)
+def test_refuses_what_it_could_misread(content, message):
+    with pytest.raises(ws.InputError, match=message):
+        read(content)
+
+
+@pytest.mark.parametrize(("decimal", "value"), [(".", 1234), (",", 1.234)])
+def test_the_decimal_option_settles_it(decimal, value):
+    assert read("a;y\n1,234;2\n", decimal=decimal)[1] == [[value, 2]]
+
+
+def test_dropped_rows_are_counted():
+    table, values = read(LONG + "1,,3\nNA,2,3\n", drop_missing=True)
+    assert (len(values), table.dropped) == (8, 2)
+    assert "Dropped 2 rows" in table.notes[0]
+
+
+def test_workbooks():
+    with pd.ExcelWriter("t.xlsx") as book:
+        pd.DataFrame({"about": ["notes"]}).to_excel(book, sheet_name="first")
+        FRAME.to_excel(book, sheet_name="data", startrow=2, startcol=1)
+        dates = pd.DataFrame({"day": [datetime.date(2020, 1, 1)], "b": [1]})
+        dates.to_excel(book, sheet_name="dates", index=False)
+    table, values = read(None, name="t.xlsx")
+    assert (table.columns, values) == (NAMES, VALUES)
+    with pytest.raises(ws.InputError, match="--sheet"):
+        read(None, "b", name="t.xlsx")
+    with pytest.raises(ws.InputError, match=r"row 2, column 'day'.*date"):
+        read(None, "b", name="t.xlsx", sheet="dates")
+    with pytest.raises(ws.InputError, match="not a readable xlsx"):
+        read("text", name="t.xlsx")
+
+
+@pytest.mark.parametrize("basis", [None, "poly:2", "rbf:3"])
+def test_fit_in_blocks_equals_the_whole(cli_json, basis):
+    frame = pd.DataFrame(np.random.default_rng(1).normal(5, 2, (60, 3)), columns=NAMES)
+    frame.to_csv("t.csv", index=False)
+    found = cli_json("fit", "t.csv", "--target", "y", *(["--basis", basis] if basis else []))
+    problem = ws.Problem(frame[NAMES[:2]], frame["y"], basis=basis, intercept=True)
+    post = ws.posterior(problem)
+    assert (found["names"], found["rows"]) == (list(post.names), 60)
+    for key, value in {"mean": post.mean, "cov": post.cov, "noise_sd": problem.noise_sd}.items():
+        assert_allclose(found[key], value, rtol=1e-6)  # a maximum is found to √ε
