@@ -18,7 +18,8 @@ def marginals(evidence: Evidence) -> Picture | None:
     figure, row = panels(min(len(elements), 4 if len(elements) == 4 else SHOWN))
     for axes, element in zip(row, elements, strict=False):
         curve, values = evidence.curves[element.label], element.values.ravel()
-        edges = np.unique(np.linspace(*np.quantile(values, [0.001, 0.999]), 51))
+        low, high = np.quantile(values, [0.001, 0.999])
+        edges = np.unique(np.linspace(low, high, 51))
         if len(edges) > 1:
             heights = np.histogram(values, edges)[0] / len(values) / np.diff(edges)
             axes.stairs(heights, edges, fill=True, color=SKY, label="draws")

@@ -22,13 +22,13 @@ RANKED = 800
 LEADING = 2000  # draws of each chain, where thinning would change what is measured
 
 
-class _Labeller(BaseLabeller):  # type: ignore[misc]
+class _Labeller(BaseLabeller):
     """Titles panels with the users' names, which need not be legal names in xarray."""
 
     def __init__(self, labels: list[str]) -> None:
         self._labels = labels
 
-    def var_name_to_str(self, var_name: str) -> str:
+    def var_name_to_str(self, var_name: Any) -> str:
         return self._labels[int(var_name)]
 
 

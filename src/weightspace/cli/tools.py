@@ -25,8 +25,8 @@ def demo(seed: flags.Seed = None, out: flags.Out = None) -> Reply:
     from weightspace.demo import demo_problem, right_derivation, sd_for_variance
 
     folders = (None, None) if out is None else (out, out / "mistake")
-    for folder in filter(None, folders):
-        require_writable(folder, RESULT_FILES)
+    for wanted in filter(None, folders):
+        require_writable(wanted, RESULT_FILES)
     seed, problem, parts, verdicts = defaults.as_seed(seed), demo_problem(), [], []
     titles = ("1. The right derivation", "2. A planted mistake: σ where σ² belongs")
     for title, derivation, folder in zip(

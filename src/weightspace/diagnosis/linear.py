@@ -30,7 +30,7 @@ def _errors(part: str, values: Array, reference: Array, right: Parts) -> Array:
     sd = np.sqrt(right["f_var"] if part.startswith("f_") else np.diag(right["cov"]))
     sd = np.where(sd > 0, sd, sd.max() or 1.0)
     unit = {"cov": np.outer(sd, sd) if part == "cov" else sd, "f_var": sd**2}.get(part, sd)
-    return (values - reference) / unit
+    return np.asarray((values - reference) / unit)
 
 
 def _distance(part: str, values: Array, reference: Array, right: Parts) -> float:

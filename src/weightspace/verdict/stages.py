@@ -62,7 +62,7 @@ def judge_in_stages(
 ) -> Judgement:
     """Ask `source` for ever larger totals of draws. Each look gets an equal share of alpha."""
     totals, started = schedule(options.max_draws), time.monotonic()
-    density, promising, was_stuck, ailing = None, 0.0, False, True
+    promising, was_stuck, ailing = 0.0, False, True
     for total, following in zip(totals, [*totals[1:], None], strict=True):
         progress.info(f"Sampling up to {total:,} draws")
         draws = source(total)
@@ -71,7 +71,8 @@ def judge_in_stages(
         if total < promising and not last:
             continue
         progress.info(f"Comparing with {total:,} draws")
-        density = density or case.density(draws)
+        if total == totals[0]:
+            density = case.density(draws)
         moments = compare(draws, case.targets, options.alpha / len(totals))
         precise = moments.widest <= options.tolerance
         if ailing or last or precise or len(moments.rejected()):  # else spare the costly ranks
