@@ -9,6 +9,7 @@ import numpy as np
 import pymc as pm
 import pytensor
 import pytensor.tensor as pt
+from pymc.logprob.utils import ParameterValueError
 from pymc.model.transform.conditioning import remove_value_transforms
 from pytensor.compile.mode import Mode
 from pytensor.graph.replace import vectorize_graph
@@ -58,9 +59,15 @@ def model_log_joint(model: pm.Model) -> Callable[[Mapping[str, Array]], Array]:
         allow_input_downcast=True,
     )
 
+    def at(point: tuple[Array, ...]) -> float:
+        try:
+            return float(function(*point))
+        except ParameterValueError:  # such as a negative rate
+            return -np.inf
+
     def log_joint(points: Mapping[str, Array]) -> Array:
         columns = (points[name] for name in names)
-        return np.array([function(*point) for point in zip(*columns, strict=True)])
+        return np.array([at(point) for point in zip(*columns, strict=True)])
 
     return log_joint
 

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 import weightspace as ws
-from weightspace.diagnosis.linear import closed_form_claim
+from weightspace.claim import parts_of
+from weightspace.closed_form import closed_form_claim
 from weightspace.models import samplers
 
 rng = np.random.default_rng(2)
@@ -21,7 +22,7 @@ CASES = {
 
 
 def changed(problem, **parts):
-    return ws.Claim(**{**vars(closed_form_claim(problem)), **parts})
+    return ws.Claim(**{**parts_of(closed_form_claim(problem)), **parts})
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -109,6 +110,12 @@ def test_density_does_not_vouch_for_predictions(problem):
     claim = changed(problem, f_var=ws.posterior(problem).predict().y_var)
     result = ws.check(problem, claim, seed=1)
     assert (result._evidence.density.status, result.verdict) == ("constant", "disagree")
+
+
+def test_predictions_must_follow_from_a_confirmed_posterior():
+    far = ws.Problem([1, 1, 1, 1], [1, 2, 3, 4], noise_sd=2, prior_sd=3, X_new=[50])
+    result = ws.check(far, changed(far, f_var=2250 + 4), seed=1)  # too little for any draws to see
+    assert (result.verdict, result.mistakes) == ("disagree", ("σ² added to the variance of f*",))
 
 
 def test_ten_percent_in_one_variance_is_caught(problem):

@@ -3,6 +3,7 @@
 import arviz_base
 import numpy as np
 import pytest
+import xarray as xr
 from arviz_stats.base import array_stats
 from scipy import signal, stats
 
@@ -27,7 +28,7 @@ def test_arrays_arviz_data_and_files_give_one_answer(problem, exact_draws, tmp_p
     tree.to_netcdf(tmp_path / "draws.nc", engine="h5netcdf")
     post = ws.posterior(problem)
     forms = (exact_draws, tree, tree["posterior"], tree["posterior"]["beta"], tmp_path / "draws.nc")
-    results = [ws.check_draws(draws, post) for draws in forms]
+    results = [ws.check_draws(draws, post) for draws in (*forms, {"beta": exact_draws})]
     assert {result.verdict for result in results} == {"agree"}
     assert len({tuple(result.comparisons["z"]) for result in results}) == 1
 
@@ -59,9 +60,34 @@ def test_whitening_shows_a_narrow_direction():
     assert ws.check_draws(draws, ws.Claim([0, 0], np.ones((2, 2)))).verdict == "disagree"
 
 
-def test_a_mean_lost_in_round_off_earns_no_agreement():
-    draws = 1e13 + np.random.default_rng(1).standard_normal(SHAPE)
-    assert ws.check_draws(draws, ws.Claim(1e13 + 0.1)).verdict == "inconclusive"
+@pytest.mark.parametrize(("centre", "claim"), [(1e13, (1e13 + 0.1,)), (1e15, (1e15 + 10, 30))])
+def test_an_error_lost_in_round_off_earns_no_agreement(centre, claim):
+    result = ws.check_draws(
+        centre + np.random.default_rng(1).standard_normal(SHAPE), ws.Claim(*claim)
+    )
+    assert result.verdict == "inconclusive"
+    assert "round-off" in result.reason
+
+
+def test_a_posterior_resolves_directions_that_its_covariance_cannot():
+    rng = np.random.default_rng(1)
+    times = 1.7e9 + 10 * np.arange(50)
+    post = ws.posterior(ws.Problem(times, rng.normal(size=50), noise_sd=1, intercept=True))
+    z, spread = rng.standard_normal((*SHAPE, 2)), np.linalg.inv(post._weights.root).T
+    result = ws.check_draws(post.mean + z @ spread, post, X_new=[[1, times[9]]])
+    assert (result.verdict, result.unchecked) == ("agree", ())
+    assert "f*[1]" in set(result.comparisons["label"])
+    assert ws.check_draws(post.mean + z * [0.5, 1] @ spread, post).verdict == "disagree"
+
+
+def test_labelled_draws_are_matched_by_name(problem, exact_draws):
+    labelled = xr.DataArray(exact_draws, {"k": list(problem.names)}, ("chain", "draw", "k"))
+    assert ws.check_draws(labelled[..., ::-1], ws.posterior(problem)).verdict == "agree"
+
+
+def test_single_precision_draws_at_a_bound():
+    true = stats.beta(20, 0.2)
+    assert ws.check_draws(true.rvs(SHAPE, random_state=1).astype("f4"), true).verdict == "agree"
 
 
 SICK = {

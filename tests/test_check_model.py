@@ -38,6 +38,14 @@ def test_student_t_with_three_degrees_of_freedom():
     assert "too heavy" in ws.check_draws(result.draws, ws.Claim(1, 12)).reason
 
 
+def test_a_forgotten_truncation_disagrees():
+    with pm.Model() as model:
+        pm.TruncatedNormal("x", 3.5, 1, lower=0)
+    result = ws.check_model(model, {"x": stats.norm(3.5, 1)}, seed=1)
+    assert result.verdict == "disagree"
+    assert "the model rules out" in result.reason
+
+
 def test_right_marginals_are_no_joint_claim():
     with pm.Model(coords={"part": ["a/b", "c"]}) as model:
         x = pm.MvNormal("x", np.zeros(2), [[1.0, 0.9], [0.9, 1.0]], dims="part")

@@ -145,6 +145,11 @@ def test_data_frames_name_the_weights_and_match_by_name():
     post = ws.posterior(ws.Problem(frame, pd.Series(y), noise_sd=1, prior_sd=1))
     assert post.names == tuple("abcd")
     assert_allclose(post.predict(frame[list("dcba")].assign(note="x")).mean, X @ post.mean)
+    assert_allclose(post.predict(frame.iloc[0][::-1]).mean, X[0] @ post.mean)
+    backwards = pd.Series([4, 3, 2, 1], list("dcba"))
+    cov = pd.DataFrame(np.diag(backwards), backwards.index, backwards.index)
+    problem = ws.Problem(frame, y, noise_sd=1, prior_mean=backwards, prior_cov=cov)
+    assert_allclose([problem.prior_mean, np.diag(problem.prior_cov)], [[1, 2, 3, 4]] * 2)
 
 
 def test_a_problem_keeps_its_own_copy():

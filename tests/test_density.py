@@ -37,6 +37,16 @@ def test_no_false_alarm_at_any_condition_number(log_condition):
             assert status(p, cov @ (p.X.T @ p.y) / 0.25, cov, rng) in allowed
 
 
+def test_woodbury_under_a_wide_prior_is_allowed_its_lost_digits():
+    rng = np.random.default_rng(1)
+    X = rng.normal(size=(20, 3))
+    problem = ws.Problem(X, X.sum(axis=1), noise_sd=1, prior_sd=1e4, X_new=X[:1])
+    gain = np.linalg.solve(1e8 * X @ X.T + np.eye(20), 1e8 * X).T
+    mean, cov = gain @ problem.y, 1e8 * (np.eye(3) - gain @ X)
+    assert status(problem, mean, cov, rng) == "constant"
+    assert status(problem, mean, cov * (1 + 1e-5), rng) == "varies"
+
+
 def test_it_abstains_where_precision_runs_out():
     rng = np.random.default_rng(1)
     post = ws.posterior(problem := conditioned(16, rng))

@@ -81,7 +81,19 @@ def test_other_encodings():
 
 def test_unused_columns_may_hold_anything():
     content = 'note,a,y\n"two\nlines, too",1,2\n5" nail,3,4\n,5,6\n2020-01-01,7,8\n'
-    assert read(content, columns=["a", "y"])[1] == [[1, 2], [3, 4], [5, 6], [7, 8]]
+    table, values = read(content, columns=["a", "y"])
+    assert values == [[1, 2], [3, 4], [5, 6], [7, 8]]
+    assert "several lines, first in row 2" in table.notes[0]
+
+
+def test_a_row_of_totals_is_pointed_out():
+    assert "Row 10 of t.csv is the sum" in read(LONG + "8,20,24\n")[0].notes[0]
+
+
+def test_new_inputs_share_the_doubts_of_the_data(cli):
+    Path("t.csv").write_text("x;y\n950;1,5\n1200;2,5\n2500;3,7\n")
+    Path("new.csv").write_text("x\n1.200\n")
+    assert "ambiguous" in cli("fit", "t.csv", "--target", "y", "--predict", "new.csv").stderr
 
 
 @pytest.mark.parametrize(
@@ -94,6 +106,8 @@ def test_unused_columns_may_hold_anything():
         (LONG + '"1,234.5",2,3\n', "thousands separators"),
         ("a,a,y\n1,2,3\n", r"row 1: columns 1, 2 have the duplicate name 'a'"),
         (LONG + "1,2\n", "row 10: the row is ragged"),
+        (LONG + "1,2,3,\n", "row 10: the row is ragged"),
+        ("a y\n1 2\n", "separate the columns"),
         (LONG + "1,2,3,4\n", "row 10: the row is ragged"),
         (LONG.replace("\n", ",\n") + "1,2,\n", "row 10: the row is ragged"),
         ("a,y\n3,5,2\n7,5,4\n", "row 2: the row is ragged"),

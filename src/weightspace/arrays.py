@@ -2,7 +2,7 @@
 
 import numbers
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from typing import Any
 
@@ -36,7 +36,7 @@ def as_floats(name: str, value: Any) -> Array:
         for index, cell in np.ndenumerate(raw):
             if raw.dtype.kind != "O" or not isinstance(cell, numbers.Real | Decimal | np.bool_):
                 raise InputError(
-                    f"{name} must hold real numbers, but has {str(cell)!r} "
+                    f"{name} must hold real numbers, but has {str(cell)[:40]!r} "
                     f"({type(cell).__name__}){_place(value, index)}."
                 )
     array = np.array(raw, dtype=float)
@@ -97,6 +97,15 @@ def as_data(X: Any, y: Any) -> tuple[Array, Array]:
 def _shuffled(first: Any, second: Any) -> bool:
     both_pandas = hasattr(first, "equals") and hasattr(second, "equals")
     return both_pandas and not first.equals(second) and set(first) == set(second)
+
+
+def by_name(value: Any, names: Sequence[str]) -> Any:
+    """Put a pandas object that is labelled with exactly these names into their order."""
+    for axis, labels in enumerate(getattr(value, "axes", ())):
+        found = [str(label) for label in labels]
+        if sorted(found) == sorted(names):
+            value = value.take([found.index(name) for name in names], axis=axis)
+    return value
 
 
 def as_names(name: str, values: Iterable[object]) -> tuple[str, ...]:

@@ -10,6 +10,7 @@ from weightspace.analytic import gaussian
 from weightspace.analytic.prediction import Prediction, kernel_form, weight_space_form
 from weightspace.analytic.summary import Summary, summarise
 from weightspace.arrays import Array, as_data
+from weightspace.claim import Claim
 from weightspace.errors import InputError
 from weightspace.features import FeatureMap
 from weightspace.limits import MAX_KERNEL_ROWS, require_at_most
@@ -80,6 +81,22 @@ def posterior(problem: Problem) -> Posterior:
     return Posterior(
         problem.names, log_evidence, weights, problem.noise_sd, problem._features, problem.X_new
     )
+
+
+class ExactClaim(Claim):
+    """A posterior as a claim. It keeps the root of A, which resolves what rounding `cov` cannot."""
+
+    root: Array
+
+    def __init__(self, post: Posterior, design: Array | None) -> None:
+        found = None if design is None else weight_space_form(post._weights, design, 0.0)
+        super().__init__(post.mean, post.cov, *(() if found is None else (found.mean, found.f_var)))
+        object.__setattr__(self, "root", post._weights.root)
+
+
+def closed_form_claim(problem: Problem) -> Claim:
+    """Return weightspace's own answer to a problem."""
+    return ExactClaim(posterior(problem), problem.X_new)
 
 
 def condition_on(

@@ -3,7 +3,7 @@
 import numpy as np
 
 from weightspace.claim import Claim
-from weightspace.diagnosis.linear import closed_form_claim as right_derivation
+from weightspace.closed_form import closed_form_claim as right_derivation
 from weightspace.diagnosis.recipe import derive
 from weightspace.problem import Problem
 

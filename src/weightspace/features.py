@@ -99,6 +99,9 @@ class FeatureMap:
 
     def new_inputs(self, name: str, value: Any) -> Array:
         """Validate new inputs. A data frame's columns are matched by name, if X had names."""
+        is_row = hasattr(value, "to_frame") and set(self.input_names) <= set(map(str, value.index))
+        if self.match_by_name and is_row and value.index.inferred_type == "string":
+            value = value.to_frame().T
         if self.match_by_name and hasattr(value, "columns"):
             found = dict(zip(map(str, value.columns), value.columns, strict=True))
             for wanted in self.input_names:

@@ -35,6 +35,7 @@ class Moments:
     catches_variance: float | None
     least_ess: float
     heavy_tailed: list[str]
+    coarse: list[str]  # so many sds from zero that round-off hides an error
     unresolved: int  # directions in which the claimed covariance is mere round-off
 
     def worst_first(self) -> pd.DataFrame:

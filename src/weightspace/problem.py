@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from weightspace.analytic.summary import summarise
-from weightspace.arrays import Array, as_data, as_names, frozen
+from weightspace.arrays import Array, as_data, as_names, by_name, frozen
 from weightspace.assumptions import settle
 from weightspace.basis import as_basis
 from weightspace.errors import InputError, count
@@ -83,9 +83,7 @@ class Problem:
             size,
             lambda: (summarise(self._X, self._y), self._X.min(axis=0), self._X.max(axis=0)),
             noise_sd,
-            prior_sd,
-            prior_cov,
-            prior_mean,
+            *(by_name(value, self._names) for value in (prior_sd, prior_cov, prior_mean)),
         )
 
     @property

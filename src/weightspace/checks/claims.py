@@ -1,18 +1,18 @@
 """Reads users' claims about named variables into what the verdict and the report need."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from weightspace.arrays import Array
 from weightspace.claim import Claim, require_shapes
-from weightspace.closed_form import Posterior
+from weightspace.closed_form import ExactClaim, Posterior
 from weightspace.draws import Draws
 from weightspace.findings import Curve
 from weightspace.limits import MAX_CHECKED_POINTS, MAX_SAMPLED_WEIGHTS, require_at_most
-from weightspace.verdict.targets import Target, why_no_covariance
+from weightspace.verdict.targets import Target, Whitening, why_no_covariance
 
 POINTS_AT_ONCE = 32  # of f*, so that memory does not grow with X_new
 CURVE_LEVELS = np.array([0.002, 0.998])
@@ -43,7 +43,7 @@ class Reading:
         """Read a `Claim`, a `Posterior` or a SciPy distribution, for one variable."""
         require_at_most(f"The size of {name!r}", len(labels), MAX_SAMPLED_WEIGHTS)
         if isinstance(claim, Posterior):
-            claim = Claim(claim.mean, claim.cov)
+            claim = ExactClaim(claim, None)
         if isinstance(claim, Claim):
             require_shapes(claim, len(labels), points)
             self._add_moments(claim, name, labels, may_be_constant)
@@ -57,7 +57,24 @@ class Reading:
         self._note_parts(name, mean=mean, covariance=cov)
         if mean is None and cov is None:
             return
-        self.targets.append(Target(name, labels, lambda d: d.flat(name), mean, cov, whiten=True))
+        raw = Target(name, labels, lambda d: d.flat(name), mean, cov, whiten=True)
+        if (
+            isinstance(claim, ExactClaim)
+            and cov is not None
+            and not Whitening.of(cov).resolved.all()
+        ):
+            root, size = claim.root, len(labels)
+            exact = Target(
+                name,
+                tuple(f"{name} axis {k + 1}" for k in range(size)),
+                lambda d: (d.flat(name) - mean) @ root.T,
+                np.zeros(size),
+                np.eye(size),
+                space="whitened",
+            )
+            self.targets += [replace(raw, whiten=False), exact]
+        else:
+            self.targets.append(raw)
         if cov is not None and (why := why_no_covariance(cov, may_be_constant)):
             self.invalid = f"the covariance of {name} {why}"
         if mean is not None and cov is not None:

@@ -7,6 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import xarray as xr
 from numpy.typing import ArrayLike
 
 from weightspace import options as defaults
@@ -14,6 +15,7 @@ from weightspace.arrays import Array, as_floats
 from weightspace.checks.claims import Reading
 from weightspace.checks.results import build_result
 from weightspace.claim import Claim
+from weightspace.closed_form import ExactClaim, Posterior
 from weightspace.draws import Draws
 from weightspace.errors import InputError, count, listing, nearest
 from weightspace.findings import Density, Verdict
@@ -38,12 +40,12 @@ def check_draws(
     Parameters
     ----------
     draws
-        An array of shape (chain, draw, D), ArviZ data, or the path of a netCDF file.
+        An array of shape (chain, draw, D), a dict of such, ArviZ data, or a netCDF file's path.
     claim
         A `Claim`, a `posterior(problem)` or a frozen SciPy distribution. It is about the only
         variable, or the one named "w". A dict gives claims by variable name.
     X_new
-        The design matrix to which the claim's `f_mean` and `f_var` refer.
+        The design matrix at which f* is checked, as the claim's `f_mean` and `f_var` have it.
     alpha, tolerance
         As for `check`.
     """
@@ -60,6 +62,10 @@ def check_draws(
                 f"X_new has shape {design.shape}, but needs one variable of draws, and a column "
                 f"for each of its {len(labels)} elements."
             )
+        if isinstance(one, Posterior) and len(one.names) == len(labels):
+            one = ExactClaim(one, design)
+        elif design is not None and not isinstance(one, Claim | Posterior):
+            raise InputError("X_new needs a Claim or a posterior, which say what f* should be.")
         points = None if design is None else len(design)
         reading.add(one, name, labels, shape, SIMULATION_SEED, points=points)
         if design is not None and isinstance(one, Claim):
@@ -109,14 +115,22 @@ def _read(draws: Any, claim: Any) -> tuple[Draws, dict[str, Any]]:
             raise InputError(f"draws has no variable {name!r}. {nearest(str(name), known)}")
         if not {"chain", "draw"} <= set(posterior[name].dims) or not posterior[name].size:
             raise InputError(f"draws of {name!r} need non-empty dimensions 'chain' and 'draw'.")
-    found = Draws.from_groups(posterior, stats, claims)
+    ordered = {name: _in_order(posterior[name], one) for name, one in claims.items()}
+    found = Draws.from_groups(ordered, stats, claims)
     variables = {name: as_floats(f"draws of {name!r}", v) for name, v in found.variables.items()}
     return replace(found, variables=variables), claims
 
 
-def _groups(draws: Any, claim: Any) -> tuple[Any, Any]:
-    import xarray as xr
+def _in_order(array: Any, claim: Any) -> Any:
+    """Match labelled draws to a posterior's weights by name."""
+    for dim in set(array.dims) - {"chain", "draw"}:
+        labels = [str(label) for label in array[dim].values]
+        if isinstance(claim, Posterior) and sorted(labels) == sorted(claim.names):
+            return array.isel({dim: [labels.index(name) for name in claim.names]})
+    return array
 
+
+def _groups(draws: Any, claim: Any) -> tuple[Any, Any]:
     if isinstance(draws, str | PathLike):
         if not Path(draws).is_file():
             raise InputError(f"draws: there is no file {draws}.")
@@ -130,6 +144,12 @@ def _groups(draws: Any, claim: Any) -> tuple[Any, Any]:
         return draws.data_vars, None
     if isinstance(draws, xr.DataArray):
         return {str(draws.name or "w"): draws}, None
+    if not isinstance(draws, Mapping):
+        draws = {next(iter(claim)) if isinstance(claim, Mapping) else "w": draws}
+    return {str(name): _labelled(str(name), values) for name, values in draws.items()}, None
+
+
+def _labelled(name: str, draws: Any) -> xr.DataArray:
     values = as_floats("draws", draws)
     if values.ndim < 2 or (values.ndim == 2 and len(values) > values.shape[1]):
         raise InputError(
@@ -138,6 +158,5 @@ def _groups(draws: Any, claim: Any) -> tuple[Any, Any]:
         )
     if values.ndim == 3 and (len(values) > 10 * values.shape[1] > 0 and values.shape[1] < 20):
         raise InputError(f"draws has shape {values.shape}. The order must be (chain, draw, D).")
-    name = next(iter(claim)) if isinstance(claim, Mapping) else "w"
     dims = ["chain", "draw", *(f"{name}_dim_{k}" for k in range(values.ndim - 2))]
-    return {name: xr.DataArray(values, dims=dims)}, None
+    return xr.DataArray(values, dims=dims)

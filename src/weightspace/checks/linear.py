@@ -12,8 +12,8 @@ from weightspace.arrays import Array
 from weightspace.checks.claims import POINTS_AT_ONCE, Reading
 from weightspace.checks.results import build_result
 from weightspace.claim import Claim, require_shapes
-from weightspace.closed_form import Posterior
-from weightspace.diagnosis.linear import closed_form_claim, diagnose_linear
+from weightspace.closed_form import ExactClaim, Posterior, closed_form_claim
+from weightspace.diagnosis.linear import diagnose_linear
 from weightspace.draws import Draws, element_labels
 from weightspace.errors import InputError, count
 from weightspace.findings import Density, Verdict
@@ -24,6 +24,7 @@ from weightspace.result import Result
 from weightspace.user_code import call_user_function, describe_function
 from weightspace.verdict.density import POINTS, normal_witness, witness
 from weightspace.verdict.stages import Case, judge_in_stages
+from weightspace.verdict.targets import ROUND_OFF
 
 if TYPE_CHECKING:
     from weightspace.models.linear import LinearData
@@ -34,7 +35,7 @@ BAND_POINTS = 60
 
 def check(
     problem: Problem,
-    claim: Claim | Derivation | None = None,
+    claim: Claim | Posterior | Derivation | None = None,
     *,
     seed: int | None = None,
     alpha: float = defaults.ALPHA,
@@ -77,8 +78,6 @@ def check(
     require_problem(problem)
     options = Options(as_seed(seed), alpha, tolerance, density, sampler, max_draws, max_seconds)
     require_at_most("The number of weights to sample", len(problem.names), MAX_SAMPLED_WEIGHTS)
-    if isinstance(claim, Posterior):
-        claim = Claim(claim.mean, claim.cov)
     if isinstance(claim, Claim):
         require_shapes(
             claim, len(problem.names), None if problem.X_new is None else len(problem.X_new)
@@ -86,6 +85,9 @@ def check(
     problem = with_prediction_points(problem)
     if claim is None:
         source, claim = "The built-in closed form", closed_form_claim(problem)
+    elif isinstance(claim, Posterior):
+        require_shapes(Claim(claim.mean), len(problem.names), None)
+        source, claim = "Your posterior", ExactClaim(claim, problem.X_new)
     elif isinstance(claim, Claim):
         source = "Your claim"
     elif callable(claim):
@@ -135,23 +137,29 @@ def linear_case(problem: Problem, claim: Claim, options: Options) -> tuple[Case,
             return Density("off", "it needs the mean and a valid covariance of w")
         data, drawn = linear_data(problem), draws.spaced(POINTS)["w"]
         return normal_witness(
-            lambda at: linear_log_joint(data, at["w"]), "w", drawn, mean, cov, options.seed
+            lambda w: linear_log_joint(data, w), drawn, mean, cov, problem.prior_cov, options.seed
         )
 
-    covered = ["w", "f*"] if _predictions_follow(claim, X_new) else ["w"]
-    return Case(reading.targets, ["w"], density, reading.invalid, covered), reading
+    mismatch = _prediction_mismatch(claim, X_new)
+    return Case(reading.targets, ["w"], density, reading.invalid, ["w", "f*"], mismatch), reading
 
 
-def _predictions_follow(claim: Claim, X_new: Array) -> bool:
-    """Say whether the claims about f* are just those about w, carried to the new inputs."""
+def _prediction_mismatch(claim: Claim, X_new: Array) -> float:
+    """Measure how far the claims about f* are, beyond round-off, from what those about w imply."""
     if claim.mean is None or claim.cov is None:
-        return False
-    variance = ((X_new @ claim.cov) * X_new).sum(axis=1)
-    margin = 1e-4 * np.abs(variance)
-    return bool(
-        (claim.f_var is None or (np.abs(claim.f_var - variance) <= margin).all())
-        and (claim.f_mean is None or ((claim.f_mean - X_new @ claim.mean) ** 2 <= margin).all())
-    )
+        return 0.0
+    variance, size = ((X_new @ claim.cov) * X_new).sum(axis=1), np.abs(X_new)
+    sd = np.sqrt(np.abs(variance))
+    implied = [
+        (claim.f_mean, X_new @ claim.mean, size @ np.abs(claim.mean), sd),
+        (claim.f_var, variance, ((size @ np.abs(claim.cov)) * size).sum(axis=1), sd**2),
+    ]
+    errors = [
+        (np.abs(claimed - value) - ROUND_OFF * terms)[unit > 0] / unit[unit > 0]
+        for claimed, value, terms, unit in implied
+        if claimed is not None
+    ]
+    return float(np.hstack([0.0, *errors]).max())
 
 
 def confirmed_source(

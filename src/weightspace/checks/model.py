@@ -80,7 +80,7 @@ def check_model(
         if not options.density:
             return Density("off", "it was turned off")
         points = {name: values for name, values in draws.spaced(2 * POINTS).items() if name in free}
-        return _density(model, points, reading, log_density)
+        return _density(model, points, claims, reading, log_density, options.seed)
 
     # An explicit joint density can be right while a marginal derived from it is wrong.
     covered = free if log_density is None else []
@@ -92,9 +92,15 @@ def check_model(
 
 
 def _density(
-    model: Any, points: Points, reading: Reading, log_density: JointLogDensity | None
+    model: Any,
+    points: Points,
+    claims: Mapping[str, Any],
+    reading: Reading,
+    log_density: JointLogDensity | None,
+    seed: int,
 ) -> Density:
     from weightspace.models.density import model_log_joint
+    from weightspace.verdict.distributions import own_points
 
     if log_density is not None:
         return witness(model_log_joint(model), lambda at: _each(log_density, at), points, 0.0)
@@ -106,7 +112,9 @@ def _density(
     def flat(at: Points) -> Array:
         return at[name].reshape(len(at[name]), -1)
 
-    noise = 0.0
+    # The claim's own points show where it has mass that the model, and so the sampler, has not.
+    own = own_points(claims[name], POINTS, seed).reshape(POINTS, *points[name].shape[1:])
+    points, noise = {name: np.concatenate([points[name][::2], own])}, 0.0
     if claimed.normal is not None:
         normal = Normal(claimed.normal[0], Whitening.of(claimed.normal[1]))
         if not normal.whitening.resolved.all():

@@ -65,13 +65,16 @@ def _sensitivity(judgement: Judgement) -> str:
         sizes.append(f"{moments.catches_mean:.2g} posterior sd in a mean")
     if moments.catches_variance is not None:
         sizes.append(f"{moments.catches_variance:.1%} in a variance")
-    if judgement.health.faults or moments.heavy_tailed:
-        text = "These draws could not have caught an error of any size."
+    if judgement.health.faults or moments.heavy_tailed or moments.coarse:
+        text = "No size of error can be stated for these draws."
     else:
         text = (
             f"With {count(judgement.draws.total, 'draw')}, the moments would catch an error of "
             f"{' or '.join(sizes)}, 99 times in 100."
         )
     if density.allowance is not None and density.allowance < 0.05:
-        text += f" The density would catch a relative error of about {2 * density.allowance:.0e}."
+        reach = f"{2 * density.allowance:.0e}"
+        text += (
+            f" The density would catch a relative error of about {reach} in the joint posterior."
+        )
     return text

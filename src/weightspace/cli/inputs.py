@@ -53,8 +53,10 @@ def open_source(
         raise InputError(f"{path} gives no feature column beside the target, {target!r}.")
     if predict is None:
         return Source(table, inputs, target, None, [])
-    same_file = predict.resolve() == path.resolve()
-    other = Table(predict, inputs[0], options if same_file else replace(options, sheet=None))
+    sheet = options.sheet if predict.resolve() == path.resolve() else None
+    other = Table(
+        predict, inputs[0], replace(options, sheet=sheet, doubt_points=table.doubts_points)
+    )
     new = other.read([other.resolve(name) for name in inputs])
     return Source(table, inputs, target, new, other.notes)
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from weightspace.arrays import Array
 from weightspace.claim import PARTS, Claim, parts_of
-from weightspace.closed_form import posterior
+from weightspace.closed_form import closed_form_claim
 from weightspace.diagnosis.catalogue import CATALOGUE
 from weightspace.diagnosis.patterns import off_by_sds, times_too
 from weightspace.diagnosis.recipe import derive
@@ -16,13 +16,6 @@ SAME = 1e-7  # in sds, or relative for a variance
 MATCH = 1e-3  # a mistake must explain all but this share of the discrepancy
 
 Parts = Mapping[str, Array]
-
-
-def closed_form_claim(problem: Problem) -> Claim:
-    """Return weightspace's own answer to a problem that has `X_new`."""
-    post = posterior(problem)
-    prediction = post.predict()
-    return Claim(post.mean, post.cov, prediction.mean, prediction.f_var)
 
 
 def _errors(part: str, values: Array, reference: Array, right: Parts) -> Array:

@@ -59,12 +59,13 @@ class Header:
     """The columns of a table.
 
     `positions` maps each name to its cell, and `width` is the number of cells that a row needs.
-    `usual_length` is the number that most rows have, with any trailing separator.
+    With any trailing separator, the header has `length` cells, and most rows `usual_length`.
     """
 
     positions: dict[str, int]
     index_columns: frozenset[int]
     width: int
+    length: int
     usual_length: int
     last_line: int
 
@@ -112,7 +113,14 @@ class Header:
                 )
         lengths = Counter(len(other.cells) for other in below).most_common(1)
         usual = lengths[0][0] if lengths else len(names)
-        return cls(positions, frozenset(index), len(names), usual, row.last_line)
+        return cls(
+            positions,
+            frozenset(index),
+            len(names),
+            max(len(names), len(row.cells)),
+            usual,
+            row.last_line,
+        )
 
     def resolve(self, name: str, where: str) -> str:
         """Return the column that a user means, in whatever letter case."""
@@ -121,6 +129,11 @@ class Header:
         alike = [known for known in self.positions if _fold(known) == _fold(name)]
         if len(alike) > 1:
             raise InputError(f"{where}: {name!r} could be {listing(alike)}. Match its case.")
+        if not alike and len(self.positions) == 1:
+            raise InputError(
+                f"{where} has no column {name!r}, only {listing(self.positions)}. If that is "
+                "several names, separate the columns with commas, semicolons or tabs."
+            )
         if not alike:
             raise InputError(f"{where} has no column {name!r}. {nearest(name, [*self.positions])}")
         return alike[0]

@@ -32,6 +32,7 @@ class ReadOptions:
     decimal: str | None = None
     sheet: str | None = None
     drop_missing: bool = False
+    doubt_points: bool = False  # whether 1.234 may be a thousand although there is no semicolon
 
 
 class Block(NamedTuple):
@@ -92,6 +93,11 @@ class Table:
     def columns(self) -> list[str]:
         return list(self._header.positions)
 
+    @property
+    def doubts_points(self) -> bool:
+        """Semicolons are the sign of a locale in which a point may separate thousands."""
+        return self._separator == ";" or (self._options.doubt_points and self._separator != ",")
+
     def resolve(self, name: str) -> str:
         """Return the column that a user means."""
         return self._header.resolve(name, self.where)
@@ -102,9 +108,10 @@ class Table:
 
     def blocks(self, columns: Sequence[str]) -> Iterator[Block]:
         """Yield the rows in bounded memory. Some errors can only be raised at the end."""
-        cells = CellReader(self.where, self._options.decimal, self._separator != ";")
+        cells = CellReader(self.where, self._options.decimal, not self.doubts_points)
         missing: list[str] = []
         kept = self.dropped = 0
+        sums = np.zeros(len(columns))
         for values, numbers in self._raw_blocks(columns, cells):
             gaps = np.isnan(values)
             incomplete = gaps.any(axis=1)
@@ -114,7 +121,9 @@ class Table:
             if not incomplete.all():
                 kept += int((~incomplete).sum())
                 progress.info(f"Read {kept:,} rows")
-                yield Block(values[~incomplete], numbers[~incomplete])
+                block = Block(values[~incomplete], numbers[~incomplete])
+                sums += block.values.sum(axis=0)
+                yield block
         cells.finish()
         if missing and not self._options.drop_missing:
             more = ", …" if self.dropped > len(missing) else ""
@@ -124,8 +133,18 @@ class Table:
             )
         if not kept:
             raise InputError(f"{self.where} has no {'complete ' * bool(missing)}rows of data.")
-        note = f"Dropped {count(self.dropped, 'row')} with missing values from {self.where}."
-        if missing and note not in self.notes:
+        if missing:
+            self._note(
+                f"Dropped {count(self.dropped, 'row')} with missing values from {self.where}."
+            )
+        if kept > 3 and sums.all() and np.allclose(sums, 2 * block.values[-1], rtol=1e-6, atol=0):
+            self._note(
+                f"Row {block.numbers[-1]} of {self.where} is the sum of the others. It was read as "
+                "data: delete it if it is a total."
+            )
+
+    def _note(self, note: str) -> None:
+        if note not in self.notes:  # a table may be read twice
             self.notes.append(note)
 
     def _raw_blocks(self, columns: Sequence[str], cells: CellReader) -> Iterator[Block]:
@@ -192,6 +211,11 @@ class Table:
                     f"{self.where}, row {row.number}: a quote opens and does not close. Close or "
                     "remove it."
                 )
+            if spans and not any("several lines" in note for note in self.notes):
+                self._note(
+                    f"Quoted cells of {self.where} run over several lines, first in row "
+                    f"{row.number}. Those lines were read as one row."
+                )
             yield row
 
     def _by_cell(self, rows: Iterable[Row], columns: Sequence[str], cells: CellReader) -> Block:
@@ -204,7 +228,9 @@ class Table:
             length = len(row.cells)
             stray = [k for k in self._unnamed(length) if str(row.cells[k]).strip()]
             lost_a_cell = length < header.usual_length and not row.cells[-1].strip()
-            if length < header.width or lost_a_cell or (stray and stray[-1] >= header.width):
+            gained_a_cell = length > max(header.usual_length, header.length)
+            beyond = gained_a_cell or (stray and stray[-1] >= header.width)
+            if length < header.width or lost_a_cell or beyond:
                 raise InputError(
                     f"{self.where}, row {row.number}: the row is ragged, with "
                     f"{count(length - lost_a_cell, 'cell')} under {count(header.width, 'column')}. "

@@ -7,7 +7,8 @@ from weightspace.errors import count, listing
 from weightspace.findings import Density, Health, Moments, Verdict, describe_row
 from weightspace.verdict.health import MIN_ESS
 
-SMALL_SPREAD = 0.05
+SMALL_DISCREPANCY = 0.05
+MAX_MISMATCH = 1e-4  # room for a route to f* that cancels, such as the kernel form
 FIX_IT = "Correct the claim and check again."
 
 
@@ -28,16 +29,24 @@ def decide(
     tolerance: float,
     invalid: str | None = None,
     covered: Collection[str] = (),
+    mismatch: float = 0.0,
 ) -> Decision:
     """Apply the table in docs/verdict.md, from the top.
 
     `invalid` says why the claim is no distribution, if it is none. `covered` names the variables
-    whose claims follow from the joint density.
+    whose claims should follow from the joint density, and `mismatch` is how far they do not.
     """
     if invalid:
         return Decision(Verdict.DISAGREE, f"The claim is no distribution: {invalid}.", FIX_IT)
     if density.status == "varies":
         return _density_varies(density)
+    if density.status == "constant" and mismatch > MAX_MISMATCH + 10 * (density.spread or 0):
+        return Decision(
+            Verdict.DISAGREE,
+            "The density confirms the claim about w, but the claim about f* = x*ᵀw does not follow "
+            f"from it: the relative error is {mismatch:.2g}.",
+            _advice(mismatch),
+        )
 
     faults = list(health.faults)
     if not faults and moments.least_ess < MIN_ESS:
@@ -75,6 +84,13 @@ def decide(
         share = f"{len(rejected):,} of {count(len(moments.table), 'comparison')}"
         return Decision(Verdict.DISAGREE, f"The draws reject {share}: {finding}.", FIX_IT)
 
+    if moments.coarse:
+        return Decision(
+            Verdict.INCONCLUSIVE,
+            f"Nothing is rejected, but {listing(moments.coarse, 3)} lies so many sds from zero "
+            "that round-off would hide an error.",
+            "Subtract a constant, so that it lies nearer zero.",
+        )
     if not moments.widest <= tolerance:
         return Decision(
             Verdict.INCONCLUSIVE,
@@ -84,7 +100,7 @@ def decide(
             "(max_draws, max_seconds), or accept a wider tolerance.",
             final=False,
         )
-    confirmed = ", and the density confirms it" if density.status == "constant" else ""
+    confirmed = ". The density confirms the joint posterior" if density.status == "constant" else ""
     return Decision(
         Verdict.AGREE,
         f"The claim matches the draws within Monte Carlo error in "
@@ -98,16 +114,19 @@ def decide(
 def _density_varies(density: Density) -> Decision:
     if density.spread is None:
         return Decision(Verdict.DISAGREE, f"The density rejects it: {density.why}.", FIX_IT)
-    advice = FIX_IT
-    if density.spread < SMALL_SPREAD:
-        advice = (
-            "The discrepancy is small. If your numbers are rounded, lost digits to cancellation, "
-            "or are meant as an approximation, turn the density witness off (density=False, "
-            "--no-density). Otherwise correct the claim."
-        )
     return Decision(
         Verdict.DISAGREE,
         f"The claimed density is not the model's: log p(y, w) − log q(w) should be constant, but "
         f"has sd {density.spread:.2g}, where round-off allows {density.allowance:.1g}.",
-        advice,
+        _advice(density.spread),
+    )
+
+
+def _advice(discrepancy: float) -> str:
+    if discrepancy >= SMALL_DISCREPANCY:
+        return FIX_IT
+    return (
+        "The discrepancy is small. If your numbers are rounded, lost digits to cancellation, or "
+        "are meant as an approximation, turn the density witness off (density=False, "
+        "--no-density). Otherwise correct the claim."
     )

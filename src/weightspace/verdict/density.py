@@ -12,6 +12,7 @@ from weightspace.verdict.targets import Whitening
 POINTS = 64
 FLOOR = 2e-7  # room for the digits that other, equally correct algebra loses
 SAFETY = 16.0
+MAX_CANCELLATION = 2e-6  # more would hide an error of 1e-5 under any wide prior
 MAX_VOUCHED_SPREAD = 1e-3
 
 #: Each variable's values, with a leading axis over the points.
@@ -29,8 +30,11 @@ def witness(log_p: LogDensity, log_q: LogDensity, points: Points, claim_noise: f
     nudged = {k: v * (1 + EPS * rng.choice([-2, -1, 1, 2], v.shape)) for k, v in points.items()}
     with np.errstate(all="ignore"):
         p, q = log_p(points), log_q(points)
-        moved = np.abs(log_p(nudged) - p) + np.abs(log_q(nudged) - q)
-    if (np.isfinite(p) & (q == -np.inf)).any():
+        p_moved, q_moved = np.abs(log_p(nudged) - p), np.abs(log_q(nudged) - q)
+    moved = p_moved + q_moved
+    if (np.isfinite(q_moved) & (p == -np.inf)).any():
+        return Density("varies", "the claim gives density to values that the model rules out")
+    if (np.isfinite(p_moved) & (q == -np.inf)).any():
         return Density("varies", "the claim gives no density to values that the model allows")
     usable = np.isfinite(moved)  # a draw may have rounded onto a boundary
     p, q, moved = p[usable], q[usable], moved[usable]
@@ -82,7 +86,12 @@ class Normal:
 
 
 def normal_witness(
-    log_p: LogDensity, name: str, drawn: Array, mean: Array, cov: Array, seed: int
+    log_p: Callable[[Array], Array],
+    drawn: Array,
+    mean: Array,
+    cov: Array,
+    prior_cov: Array,
+    seed: int,
 ) -> Density:
     """Test a Gaussian claim at draws from the sampler and from the claim itself.
 
@@ -92,7 +101,12 @@ def normal_witness(
     if not claim.whitening.resolved.all():
         return Density("abstains", "precision ran out (the covariance is singular to round-off)")
     w = np.vstack([drawn, claim.sample(POINTS, seed)])
-    return witness(log_p, lambda at: claim.log_density(at[name]), {name: w}, claim.noise(w))
+    # Woodbury's identity subtracts from the prior covariance, and keeps only its last digits.
+    shrinkage = ((np.abs(claim.whitening.matrix) @ np.sqrt(np.diag(prior_cov))) ** 2).sum()
+    noise = claim.noise(w) + min(EPS * float(shrinkage), MAX_CANCELLATION)
+    return witness(
+        lambda at: log_p(at["w"]), lambda at: claim.log_density(at["w"]), {"w": w}, noise
+    )
 
 
 def _rms(values: Array) -> float:

@@ -44,6 +44,14 @@ def method(distribution: Any, *names: str) -> Any:
     return next(getattr(distribution, name) for name in names if hasattr(distribution, name))
 
 
+def own_points(claim: Any, number: int, seed: int) -> Array:
+    """Return flat points from the claim itself, far into its tails where that is possible."""
+    if hasattr(claim, "ppf") or hasattr(claim, "icdf"):
+        levels = special.ndtr(np.linspace(-4.75, 4.75, number))
+        return np.reshape([method(claim, "ppf", "icdf")(level) for level in levels], (number, -1))
+    return np.reshape(claim.rvs(size=number, random_state=seed), (number, -1))
+
+
 def read_distribution(
     claim: Any, name: str, labels: tuple[str, ...], shape: tuple[int, ...], seed: int
 ) -> Distribution:
@@ -78,7 +86,10 @@ def _scores(distribution: Any, x: Array) -> Array:
     # lies within one float of the bound.
     for bound, level, inward in zip(distribution.support(), (0, 1), (np.inf, -np.inf), strict=True):
         if (on_bound := x == bound).any():
-            reach = distribution.cdf(np.nextafter(bound, inward)) - level
+            edge = np.nextafter(bound, inward)
+            if (x == x.astype(np.float32)).all():  # drawn in single precision
+                edge = (np.nextafter(np.float32(bound), np.float32(inward)) + np.float64(bound)) / 2
+            reach = distribution.cdf(edge) - level
             share = np.random.default_rng(0).random(x.shape)
             probability = np.where(on_bound, level + share * reach, probability)
     return np.asarray(np.clip(special.ndtri(probability), -MAX_SCORE, MAX_SCORE))

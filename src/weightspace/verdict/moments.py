@@ -16,6 +16,7 @@ from weightspace.verdict.targets import ROUND_OFF, Target, Whitening
 
 POWER_Z = 2.326  # this much beyond the threshold, an error is caught 99 times in 100
 TAIL_DRAWS = 200
+MAX_ROUND_OFF = 0.005  # sds
 
 
 @dataclass
@@ -38,11 +39,12 @@ class _Tally:
 
 def compare(draws: Draws, targets: Sequence[Target], alpha: float) -> Moments:
     """Test every claimed moment, so that a correct claim fails with chance at most `alpha`."""
-    tally, heavy_tailed, unresolved = _Tally(), [], 0
+    tally, heavy_tailed, coarse, unresolved = _Tally(), [], [], 0
     for target in targets:
         values = target.series(draws)
         if target.space == "raw":
             heavy_tailed += _heavy_tailed(values, target)
+            coarse += _coarse(values, target)
         for transform, whitening in _views(values, target):
             _compare_view(tally, values, target, transform)
             if whitening is not None and target.spread is not None:
@@ -57,9 +59,6 @@ def compare(draws: Draws, targets: Sequence[Target], alpha: float) -> Moments:
         z = np.where(excess > 0, np.sign(difference) * excess / mcse, 0.0)
         error = np.where(excess > 0, np.sign(difference) * excess / scale, 0.0)
         noise = np.where(scale > 0, mcse / scale, 0.0)
-        # A mean so far from zero that its last digits matter is not known to the tolerance.
-        coarse = (columns["quantity"] == "mean") & (columns["space"] == "raw") & (scale > slack)
-        blur = np.where(coarse, slack / scale, 0.0)
     second_order = np.isin(columns["quantity"], ["variance", "covariance"])
 
     def catches(rows: np.ndarray) -> float | None:
@@ -68,11 +67,12 @@ def compare(draws: Draws, targets: Sequence[Target], alpha: float) -> Moments:
     return Moments(
         table=pd.DataFrame({**columns, "z": z, "error": error}),
         threshold=limit,
-        widest=float((np.abs(error) + blur + limit * noise).max()),
+        widest=float((np.abs(error) + limit * noise).max()),
         catches_mean=catches(~second_order),
         catches_variance=catches(second_order),
         least_ess=float(tally.ess),
         heavy_tailed=heavy_tailed,
+        coarse=coarse,
         unresolved=unresolved,
     )
 
@@ -156,6 +156,18 @@ def _compare_view(tally: _Tally, values: Array, target: Target, transform: Array
             second=j,
             **numbers(claimed, sampled.second, slack, scale, unit[i] * unit[j]),
         )
+
+
+def _coarse(values: Array, target: Target) -> list[str]:
+    """Name the series that lie so far from zero that their last digits blur the comparison."""
+    last = values[:, -1000:]
+    sd = (last - last[0, 0]).std(axis=(0, 1))
+    blurred = ROUND_OFF * np.abs(last).max(axis=(0, 1)) > MAX_ROUND_OFF * sd
+    if target.spread is None:
+        blurred &= sd > 0
+    else:  # a claimed constant is compared directly
+        blurred &= (np.diag(target.spread) if target.spread.ndim == 2 else target.spread) != 0
+    return [label for label, is_blurred in zip(target.labels, blurred, strict=True) if is_blurred]
 
 
 def _heavy_tailed(values: Array, target: Target) -> list[str]:

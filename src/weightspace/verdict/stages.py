@@ -16,13 +16,21 @@ from weightspace.verdict.targets import Target
 
 @dataclass(frozen=True, eq=False)
 class Case:
-    """A claim, ready to be judged. `decide` describes `invalid` and `covered`."""
+    """A claim, ready to be judged. `verdict.decide` describes the last three fields."""
 
     targets: Sequence[Target]
     sampled: Sequence[str]  # the variables whose health matters
     density: Callable[[Draws], Density]
     invalid: str | None = None
     covered: Collection[str] = ()
+    mismatch: float = 0.0
+
+    def decide(
+        self, moments: Moments, health: Health, density: Density, tolerance: float
+    ) -> Decision:
+        return decide(
+            moments, health, density, tolerance, self.invalid, self.covered, self.mismatch
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +58,7 @@ def judge_once(draws: Draws, case: Case, alpha: float, tolerance: float) -> Judg
     """Judge a fixed set of draws."""
     moments, health = compare(draws, case.targets, alpha), diagnose(draws, case.sampled)
     density = case.density(draws)
-    decision = decide(moments, health, density, tolerance, case.invalid, case.covered)
+    decision = case.decide(moments, health, density, tolerance)
     return Judgement(decision, moments, health, density, draws)
 
 
@@ -77,9 +85,7 @@ def judge_in_stages(
         precise = moments.widest <= options.tolerance
         if ailing or last or precise or len(moments.rejected()):  # else spare the costly ranks
             health = health_of(draws, case.sampled)
-            decision = decide(
-                moments, health, density, options.tolerance, case.invalid, case.covered
-            )
+            decision = case.decide(moments, health, density, options.tolerance)
             if decision.final or last or draws.faults or (was_stuck and is_stuck(health)):
                 break
             was_stuck, ailing = is_stuck(health), bool(health.faults)

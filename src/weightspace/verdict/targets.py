@@ -25,8 +25,8 @@ class Target:
     mean, spread
         The claimed means; and the claimed covariance matrix, or the variances alone.
     space
-        "raw" for a variable itself, "score" for its normal scores, and "quantile" for indicators
-        that it lies below a claimed quantile.
+        "raw" for a variable itself, "whitened" for its image with unit covariance, "score" for its
+        normal scores, and "quantile" for indicators that it lies below a claimed quantile.
     whiten
         Whether to test along the principal axes as well.
     claim_error
