@@ -5,7 +5,7 @@ from matplotlib.ticker import FuncFormatter
 
 from weightspace.reports.figures import BLUE, GREY, VERMILION, Picture, panels, picture
 from weightspace.reports.selection import SHOWN, which, worst_claimed
-from weightspace.reports.wording import shortened
+from weightspace.reports.wording import shortened, with_room
 from weightspace.result import Evidence
 
 Z_ROWS = 16
@@ -30,7 +30,7 @@ def z_scores(evidence: Evidence) -> Picture:
             side = "left" if true_z > 0 else "right"
             axes.text(np.sign(true_z) * edge * 1.04, place, f"{true_z:+.3g}", ha=side, va="center")
     names = [f"{row.quantity} of {shortened(row.label, 48)}" for row in rows.itertuples()]
-    axes.set_yticks(y, names)
+    axes.set_yticks(y, map(with_room, names))
     reach = 1.3 * max(limit, np.abs(z).max())
     axes.set(xlim=(-reach, reach), xlabel="z = (sampled − closed form) / MCSE")
     return picture(
@@ -61,6 +61,7 @@ def covariance_heat_map(evidence: Evidence) -> Picture | None:
         image = axes.pcolormesh(np.clip(z, -limit, limit), cmap="PuOr_r", vmin=-limit, vmax=limit)
         axes.plot(*(np.argwhere(np.abs(z) > limit).T + 0.5), "x", color="white")
         ticks = [f"axis {k + 1}" if space == "whitened" else shortened(labels[k], 20) for k in kept]
+        ticks = [with_room(tick) for tick in ticks]
         axes.set_xticks(np.arange(len(kept)) + 0.5, ticks, rotation=45, ha="right")
         axes.set_yticks(np.arange(len(kept)) + 0.5, ticks)
         axes.set(title=space.capitalize(), ylim=(len(kept), 0))

@@ -18,6 +18,11 @@ def shortened(text: str, most: int = 34) -> str:
     return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}"
 
 
+def with_room(label: str) -> str:
+    """Pad a right-aligned label: matplotlib, lacking their font, underrates wide characters."""
+    return "  " * sum(unicodedata.east_asian_width(c) in "WF" for c in label) + label
+
+
 def to_precision(value: float, error: float) -> str:
     """Write a value with enough digits to show a difference of `error`."""
     if abs(value) < 1e-9 * error:
