@@ -42,7 +42,7 @@ def test_check_agrees_and_writes_a_report_that_can_be_drawn_again(cli):
     assert "Verdict: agree" in reply.stdout
     assert "w[[red]a]" in reply.stdout
     report = Path("out/report.html").read_bytes()
-    Path("out/report.html").unlink()
+    Path("out/report.html").write_text("damaged")
     assert cli("report", "out").exit_code == 0
     assert Path("out/report.html").read_bytes() == report
 
@@ -101,6 +101,9 @@ def test_fit_writes_predictions(cli):
     assert cli("fit", *MODEL, "--predict", "new.csv", "--out", "out").exit_code == 0
     with Path("out/predictions.csv").open() as file:
         (row,) = csv.DictReader(file)
+    assert cli("fit", *MODEL, "--predict", "new.csv", "--out", "p.csv").exit_code == 0
+    assert Path("p.csv").read_bytes() == Path("out/predictions.csv").read_bytes()
+    assert "not recognise" in cli("fit", *MODEL, "--predict", "new.csv", "--out", "t.csv").stderr
     table = np.loadtxt("t.csv", delimiter=",", skiprows=1)
     problem = ws.Problem(table[:, :2], table[:, 2], noise_sd=2, prior_sd=3, intercept=True)
     found = ws.posterior(problem).predict([10, 1.5])

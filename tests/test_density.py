@@ -5,7 +5,7 @@ import pytest
 from scipy import linalg
 
 import weightspace as ws
-from weightspace.checks.linear import linear_case
+from weightspace.checks.linear_case import linear_case
 from weightspace.draws import Draws
 from weightspace.options import Options
 

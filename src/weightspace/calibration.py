@@ -11,7 +11,7 @@ import numpy as np
 from scipy import stats
 
 from weightspace.arrays import as_whole_number
-from weightspace.checks.linear import confirmed_source, linear_case
+from weightspace.checks.linear_case import confirmed_source, linear_case
 from weightspace.claim import Claim
 from weightspace.closed_form import posterior
 from weightspace.draws import Draws

@@ -13,13 +13,13 @@ from pathlib import Path
 from weightspace.errors import InputError
 
 GENERATOR = b'<meta name="generator" content="weightspace">'
-#: Each file that weightspace writes, and the bytes near its start that show whose it is.
+#: Each file, or kind of file, that weightspace writes, and the bytes near its start that show whose it is.
 SIGNATURES = {
     "report.html": GENERATOR,
     "draws.nc": b"weightspace_draws",
     "result.json": b'"format": "weightspace-result"',
     "posterior.json": b'"format": "weightspace-posterior"',
-    "predictions.csv": b"mean,f_sd,f_lower_95,f_upper_95,y_sd",
+    ".csv": b"mean,f_sd,f_lower_95,f_upper_95,y_sd",
     "audit.html": GENERATOR,
     "calibration.html": GENERATOR,
     "calibration.json": b'"format": "weightspace-calibration"',
@@ -44,6 +44,9 @@ def require_writable(folder: str | PathLike[str], names: Iterable[str]) -> None:
         with tempfile.TemporaryDirectory(prefix=".weightspace-", dir=existing) as trial:
             Path(trial, path.name).mkdir(exist_ok=True)
         foreign = [name for name in names if _is_foreign(path / name)]
+        if foreign and (path / "result.json").exists() and not _is_foreign(path / "result.json"):
+            # The other files of our own result are ours too, however damaged.
+            foreign = [n for n in foreign if n not in RESULT_FILES or not (path / n).is_file()]
     except OSError as error:
         raise InputError(f"Cannot write to {path}: {error.strerror}.") from error
     if foreign:
@@ -57,7 +60,7 @@ def _is_foreign(path: Path) -> bool:
     if not path.is_file():
         return os.path.lexists(path)
     with path.open("rb") as file:
-        return SIGNATURES[path.name] not in file.read(1 << 16)
+        return (SIGNATURES.get(path.name) or SIGNATURES[path.suffix]) not in file.read(1 << 16)
 
 
 def write_files(folder: str | PathLike[str], writers: Mapping[str, Writer | None]) -> Path:

@@ -10,7 +10,7 @@ from scipy import optimize, special
 
 from weightspace.arrays import Array
 from weightspace.checks.foreign_draws import check_draws
-from weightspace.checks.linear import confirmed_source, linear_data
+from weightspace.checks.linear_case import confirmed_source, linear_data
 from weightspace.claim import Claim
 from weightspace.findings import Verdict
 from weightspace.models.density import linear_log_joint, log_density

@@ -9,9 +9,10 @@ from typer import Argument
 
 from weightspace.cli import flags
 from weightspace.cli.terminal import Reply
+from weightspace.errors import InputError
 from weightspace.output import require_writable, text_writer, write_files
 
-FIT_FILES = ("predictions.csv", "posterior.json")
+FIT_FILES = ["predictions.csv", "posterior.json"]
 
 
 def fit(
@@ -31,15 +32,23 @@ def fit(
     out: flags.Out = None,
     as_json: flags.Json = False,
 ) -> Reply:
-    """Compute the closed form alone. --out gets posterior.json and predictions.csv."""
+    """Compute the closed form alone.
+
+    --out DIR gets posterior.json and predictions.csv; --out FILE.csv, the predictions alone.
+    """
     from weightspace.basis import as_basis
     from weightspace.cli.inputs import basis_option, numbers_option, open_source
     from weightspace.reports.fit import fit_summary, predictions_csv
     from weightspace.streaming import fit_in_blocks
     from weightspace.tables.reader import ReadOptions
 
-    if out is not None:
-        require_writable(out, FIT_FILES)
+    folder, files = out, FIT_FILES
+    if out is not None and out.suffix == ".csv":
+        if predict is None:
+            raise InputError("--out FILE.csv is for predictions. Add --predict, or name a folder.")
+        folder, files = out.parent, [out.name]
+    if folder is not None:
+        require_writable(folder, files)
     parsed = as_basis(basis_option(basis))
     reading = ReadOptions(encoding, decimal, sheet, drop_missing)
     source = open_source(data, target, features, predict, reading)
@@ -80,7 +89,7 @@ def fit(
             "y_var": found.y_var.tolist(),
         }
         table = text_writer(predictions_csv(record, source.inputs, source.new.values))
-    if out is not None:
+    if folder is not None:
         writers = (table, text_writer(json.dumps(record) + "\n"))
-        write_files(out, dict(zip(FIT_FILES, writers, strict=True)))
+        write_files(folder, dict(zip(files, writers, strict=False)))
     return Reply(json.dumps(record) if as_json else fit_summary(record, out))
