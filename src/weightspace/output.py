@@ -13,7 +13,7 @@ from pathlib import Path
 from weightspace.errors import InputError
 
 GENERATOR = b'<meta name="generator" content="weightspace">'
-#: Each file, or kind of file, that weightspace writes, and the bytes near its start that show whose it is.
+#: Each file or suffix that weightspace writes, and bytes near its start that show whose it is.
 SIGNATURES = {
     "report.html": GENERATOR,
     "draws.nc": b"weightspace_draws",
