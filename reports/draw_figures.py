@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from weightspace.arrays import EPS
 from weightspace.reports.figures import BLUE, GREY, SKY, VERMILION, Picture, panels, picture
 from weightspace.reports.selection import SHOWN, thinned, which, worst_claimed
 from weightspace.reports.wording import shortened
@@ -75,7 +76,10 @@ def predictive_bands(result: Result) -> Picture | None:
     w = thinned(result._evidence.draws.variables["w"], 20_000)
     f = w.reshape(-1, w.shape[2]) @ design.T
     mean = design @ arrays["claimed_mean_w"]
-    variance = ((design @ arrays["claimed_covariance_w"]) * design).sum(axis=1).clip(0)
+    cov = arrays["claimed_covariance_w"]
+    variance = ((design @ cov) * design).sum(axis=1)
+    lost = variance < 10 * EPS * ((np.abs(design) @ np.abs(cov)) * np.abs(design)).sum(axis=1)
+    variance[lost] = np.nan
 
     figure, row = panels(2, 3.2)
     step = max(len(arrays["y"]) // 5000, 1)
@@ -98,5 +102,7 @@ def predictive_bands(result: Result) -> Picture | None:
         figure,
         "Predictive bands",
         "The dashed 95% limits from the claimed mean and covariance of w should edge the shaded "
-        "band from the draws." + (f" One row in {step} of the data is shown." if step > 1 else ""),
+        "band from the draws."
+        + " They are left out where that covariance gives round-off or less." * bool(lost.any())
+        + (f" One row in {step} of the data is shown." if step > 1 else ""),
     )

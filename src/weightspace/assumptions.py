@@ -42,7 +42,7 @@ class Assumptions:
             notes.append(f"The noise sd, {self.noise_sd:.6g}, maximises the evidence.")
         if "prior_sd" in self.chosen:
             shown = ", ".join(f"{sd:.3g}" for sd in self.prior_sd[:8])
-            more = ", …" if len(self.prior_sd) > 8 else ""
+            more = f" and {len(self.prior_sd) - 8} more" if len(self.prior_sd) > 8 else ""
             notes.append(f"The prior is weak, scaled to each column and to y: sd {shown}{more}.")
         if notes:
             notes.append(
