@@ -21,6 +21,8 @@ from weightspace.progress import progress
 LITERAL_MAX_CELLS = 5_000  # rows times weights
 # Low-rank adaptation can crash on a nearly singular posterior, so pilots adapt a diagonal.
 PILOT = Tuning(tune=300, max_depth=8, low_rank=False)
+# With more weights its warm-up outlasts the sampling, and the pilots have already done its job.
+LOW_RANK_MAX_WEIGHTS = 50
 MAX_PILOTS = 12
 ROUND_ENOUGH = 100.0  # the longest axis of a pilot's draws over its shortest
 CAREFUL_ACCEPT = 0.99
@@ -33,7 +35,7 @@ class Sampler:
 
     def __init__(self, engine: Engine, axes: Mapping[str, Axes], seed: int, tuning: Tuning) -> None:
         self._engine, self._axes = engine, axes
-        self._tuning = replace(tuning, low_rank=isinstance(engine, Nutpie))
+        self._tuning = replace(tuning, low_rank=tuning.low_rank and isinstance(engine, Nutpie))
         self._seeds = np.random.default_rng(seed)
         self._draws: Draws | None = None
 
@@ -79,7 +81,8 @@ class LinearSampler(Sampler):
                 if sampler == "nutpie"
                 else PyMC(linear_model(open_data(size), names), ["w"])
             )
-        super().__init__(engine, {"w": {"weight": tuple(names)}}, seed, Tuning(tune=400))
+        tuning = Tuning(tune=400, low_rank=size <= LOW_RANK_MAX_WEIGHTS)
+        super().__init__(engine, {"w": {"weight": tuple(names)}}, seed, tuning)
         self._data = data
         self._reduced = not literal and rows * size > LITERAL_MAX_CELLS and rows > 2 * size
         self._move_to(Coordinates.unitless(data))
