@@ -63,11 +63,11 @@ class Reading:
             and cov is not None
             and not Whitening.of(cov).resolved.all()
         ):
-            root, size = claim.root, len(labels)
+            root, centre, size = claim.root, np.asarray(mean), len(labels)
             exact = Target(
                 name,
                 tuple(f"{name} axis {k + 1}" for k in range(size)),
-                lambda d: (d.flat(name) - mean) @ root.T,
+                lambda d: (d.flat(name) - centre) @ root.T,
                 np.zeros(size),
                 np.eye(size),
                 space="whitened",
@@ -79,10 +79,10 @@ class Reading:
             self.invalid = f"the covariance of {name} {why}"
         if mean is not None and cov is not None:
             z = np.linspace(-4, 4, CURVE_POINTS)
-            for label, centre, variance in zip(labels, mean, np.diag(cov), strict=True):
+            for label, middle, variance in zip(labels, mean, np.diag(cov), strict=True):
                 if variance > 0:
                     density = np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi * variance)
-                    x = centre + z * np.sqrt(variance)
+                    x = middle + z * np.sqrt(variance)
                     self.curves[label] = Curve(x.tolist(), density.tolist())
 
     def _add_distribution(
